@@ -1,0 +1,81 @@
+"""The `signclf` command: it calls a verb and prints the result."""
+
+import json
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import keras_signclf as ksc
+
+from .arguments import parser
+
+
+def run() -> None:
+    """The entry point. Unlike `main`, it owns the process and so may quieten it."""
+    if not os.environ.get("SIGNCLF_DEBUG"):
+        _hide_library_noise()
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are removed.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(main())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(parser().parse_args(arguments))
+    command, style = options.pop("command"), options.pop("style", "table")
+    try:
+        for line in _lines(command, style, options):
+            print(line, flush=True)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ksc.InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _lines(command: str, style: str, options: dict[str, Any]) -> Iterator[str]:
+    from .reports.lines import event_lines, prediction_lines
+
+    if command == "demo":
+        from .demo import demo
+
+        yield from demo()
+    elif command == "predict":
+        answers = ksc.iter_predict(options["model"], options["files"])
+        yield from prediction_lines(_reporting_errors(answers), style)
+    elif command == "scan":
+        yield from event_lines(ksc.iter_scan(**options), style)
+    elif (result := getattr(ksc, command.replace("-", "_"))(**options)) is not None:
+        result = getattr(result, "results", result)
+        yield json.dumps(result.to_dict()) if style == "json" else str(result)
+        if "output" in options:
+            print(f"Saved {options['output']}", file=sys.stderr)
+
+
+def _reporting_errors(answers: Iterable[Any]) -> Iterator[Any]:
+    """Passes on the answers. It reports each bad file at once, and fails at the end."""
+    num_failed = 0
+    for answer in answers:
+        if answer.error:
+            num_failed += 1
+            print(f"{answer.path}: {answer.error}", file=sys.stderr)
+        else:
+            yield answer
+    if num_failed:
+        raise ksc.InputError(f"{num_failed} file(s) could not be read.")
+
+
+def _hide_library_noise() -> None:
+    """TensorFlow, LiteRT and FFmpeg write straight to descriptor 2, whatever they are told."""
+    sys.stderr = open(os.dup(2), "w", buffering=1, errors="backslashreplace")  # noqa: SIM115
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    logging.disable(logging.ERROR)
+    warnings.simplefilter("ignore")

@@ -1,0 +1,28 @@
+"""`signclf demo`: the main job from end to end, on synthetic data and with no download."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from .inference import evaluate, predict
+from .sources.synthetic import synthetic_hands, synthetic_sounds
+from .training.verb import train
+
+
+def demo() -> Iterator[str]:
+    """Trains, scores and predicts with a sound model and a picture model, and says how it went."""
+    yield "All data here is synthetic: its scores show that the tool runs, not how accurate it is."
+    jobs = (
+        ("sounds", synthetic_sounds, "audio_resnet"),
+        ("hand pictures", synthetic_hands, "image_resnet"),
+    )
+    for title, make, name in jobs:
+        yield f"\nTraining {name} on synthetic {title}."
+        with tempfile.TemporaryDirectory() as folder:
+            model = train(make(Path(folder, "train"), per_class=50), model=name, epochs=40)
+            new = make(Path(folder, "new"), per_class=10, seed=1)
+            yield str(evaluate(model, new)) + "\n"
+            files = sorted(new.glob("*/*_0.*"))
+            for file, answer in zip(files, predict(model, files), strict=True):
+                yield f"{file.relative_to(new)}\t{answer.label}\t{answer.confidence:.1%}"
+    yield "\nNow try your own files: signclf train FOLDER -o model.keras"

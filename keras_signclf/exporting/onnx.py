@@ -1,0 +1,53 @@
+"""Conversion to ONNX."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..description import Description
+from ..errors import import_extra
+from ..runtimes import METADATA_KEY
+from .quantizing import Quantizer
+
+_OPSET = 17
+
+
+def require() -> None:
+    for module in ("onnx", "onnxruntime", "tf2onnx"):
+        import_extra(module, "onnx")
+
+
+def write(graph: Any, description: Description, quantizer: Quantizer | None, path: Path) -> None:
+    import onnx
+    import tf2onnx
+
+    model, _ = tf2onnx.convert.from_function(graph, graph.input_signature, opset=_OPSET)
+    if quantizer:
+        _quantize(model.graph, quantizer)
+    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(description.to_dict())})
+    onnx.checker.check_model(model)
+    path.write_bytes(model.SerializeToString())
+
+
+def _quantize(graph: Any, quantizer: Quantizer) -> None:
+    """Stores each kernel small, behind nodes that the runtime folds when the model is loaded."""
+    from onnx import TensorProto, helper, numpy_helper
+
+    axes = {"Conv": 0, "MatMul": -1, "Gemm": -1}
+    kernels = {node.input[1]: axes[node.op_type] for node in graph.node if node.op_type in axes}
+    widenings = []
+    for tensor in list(graph.initializer):
+        name = tensor.name
+        if not (
+            small := name in kernels and quantizer(numpy_helper.to_array(tensor), kernels[name])
+        ):
+            continue
+        tensor.CopyFrom(numpy_helper.from_array(small.values, f"{name}_stored"))
+        wide = name if small.scales is None else f"{name}_wide"
+        widenings.append(helper.make_node("Cast", [tensor.name], [wide], to=TensorProto.FLOAT))
+        if small.scales is not None:
+            scales = small.scales.reshape(-1, *[1] * (small.values.ndim - 1 - small.axis))
+            graph.initializer.append(numpy_helper.from_array(scales, f"{name}_scales"))
+            widenings.append(helper.make_node("Mul", [wide, f"{name}_scales"], [name]))
+    for node in widenings[::-1]:
+        graph.node.insert(0, node)

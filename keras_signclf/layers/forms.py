@@ -1,0 +1,80 @@
+"""A layer's fast form, for TensorFlow, and its portable form, for export."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import keras
+from keras import ops
+
+Tensor = Any
+Shape = tuple[Any, ...]
+
+register = keras.saving.register_keras_serializable("keras_signclf")
+_portable = ContextVar("portable", default=False)
+
+
+@contextmanager
+def portable() -> Iterator[None]:
+    """Within the block, layers use only operations that LiteRT and ONNX Runtime have."""
+    token = _portable.set(True)
+    try:
+        yield
+    finally:
+        _portable.reset(token)
+
+
+def is_portable() -> bool:
+    return _portable.get()
+
+
+def _is_fast() -> bool:
+    return keras.backend.backend() == "tensorflow" and not is_portable()
+
+
+def fused(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """Compiles a function with XLA, which merges its element-wise steps into one pass."""
+
+    @functools.lru_cache(maxsize=64)
+    def compiled(*signature: Any) -> Callable[..., Tensor]:
+        import tensorflow as tf
+
+        # A graph for each signature keeps shapes static, with no warning about retracing.
+        graph = tf.function(function, jit_compile=True, autograph=False)
+        return graph.get_concrete_function(*signature)
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Tensor:
+        if not _is_fast():
+            return function(*arguments)
+        import tensorflow as tf
+
+        signature = (tf.TensorSpec(a.shape, a.dtype) if tf.is_tensor(a) else a for a in arguments)
+        return compiled(*signature)(*arguments)
+
+    return call
+
+
+def where_needed(
+    needed: Tensor, function: Callable[[Tensor], Tensor], inputs: Tensor, others: Tensor
+) -> Tensor:
+    """Rows of `function(inputs)` where `needed`, else of `others`. Skips work when it can."""
+    if not _is_fast():
+        return ops.where(ops.expand_dims(needed, 1), function(inputs), others)
+    import tensorflow as tf
+
+    rows = tf.where(needed)
+    return tf.cond(
+        tf.reduce_any(needed),
+        lambda: tf.tensor_scatter_nd_update(others, rows, function(tf.gather_nd(inputs, rows))),
+        lambda: others,
+    )
+
+
+class Float32Layer(keras.layers.Layer):
+    """A layer whose arithmetic would overflow or lose its meaning in half precision."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"dtype": "float32", **kwargs})

@@ -1,0 +1,1 @@
+"""Describing and decoding one sound or picture: the only decoder, for every verb."""

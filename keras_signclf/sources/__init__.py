@@ -1,0 +1,1 @@
+"""Finding files, labels and groups; decoding and splitting them; sample data."""

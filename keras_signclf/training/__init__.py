@@ -1,0 +1,1 @@
+"""The one recipe that `train`, `tune` and `cross_validate` share."""

@@ -1,0 +1,138 @@
+"""Fitting the part of a model that learns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from .. import progress
+from ..data.augmentation import mix_up
+from ..data.batches import batches
+from ..errors import InputError
+from ..models.head import STANDARDIZE
+from ..runtimes import trace
+from .callbacks import Advance, ForWholeModel, OneCycle
+from .features import Features, frozen_output
+from .recipes import Recipe
+
+History = dict[str, list[float]]
+_MAX_CLASS_WEIGHT = 20
+_CHUNK = 128
+
+
+class Diverged(InputError):
+    """The loss stopped being a number."""
+
+
+class Learner:
+    """Fits `model` in place, on features that were computed once. It can start over cheaply."""
+
+    def __init__(self, model: keras.Model, recipe: Recipe, features: Features, seed: int) -> None:
+        self.model, self.recipe, self.features, self._seed = model, recipe, features, seed
+        self.class_names = model.layers[-1].description.class_names
+        self.labels = features.data.labels(self.class_names)
+        if recipe.is_frozen:
+            model.get_layer(STANDARDIZE).trainable = False  # Exact statistics are set in `fit`.
+        logits = keras.tree.flatten(model.layers[-1].input)[0]
+        self._part = keras.Model(frozen_output(model), logits)
+        self._part.compile(
+            model.optimizer,
+            keras.losses.CategoricalCrossentropy(from_logits=True),
+            metrics=[keras.metrics.CategoricalAccuracy("accuracy")],
+            jit_compile=False,
+        )
+        if not model.optimizer.built:
+            model.optimizer.build(self._part.trainable_variables)
+        self._run = trace(self._part)
+        self._start: list[tuple[Any, np.ndarray]] = []
+
+    def start_over(self) -> None:
+        """Returns to the weights at the first call, without tracing anything again."""
+        for variable, value in self._start:
+            variable.assign(value)
+        variables = self._part.variables + self.model.optimizer.variables
+        self._start = self._start or [(variable, variable.numpy()) for variable in variables]
+
+    def fit(
+        self,
+        indices: np.ndarray,
+        *,
+        epochs: int | None = None,
+        validation: np.ndarray | None = None,
+        callbacks: Sequence[keras.callbacks.Callback] = (),
+        peak_rate: float = 1.0,
+        title: str = "Training",
+    ) -> History:
+        """Fits on `indices`. `peak_rate` is the share of the learning rate to rise to."""
+        epochs = epochs or self.recipe.epochs_for(len(indices))
+        # Whole batches that divide evenly: a device with no share turns its statistics to NaN.
+        replicas = tf.distribute.get_strategy().num_replicas_in_sync
+        batch_size = max(1, min(self.recipe.batch_size, len(indices)) // replicas) * replicas
+        steps = max(1, len(indices) // batch_size)
+        if self.recipe.is_frozen:
+            self._standardize(indices)
+        with progress.bar(title, epochs) as advance:
+            own: list[Any] = [Advance(advance)]
+            if isinstance(self.model.optimizer.learning_rate, keras.Variable):
+                own.append(OneCycle(steps, epochs, peak_rate))
+            watchers = ForWholeModel(own, callbacks, self._part, self.model)
+            watchers.set_params({"verbose": 0, "epochs": epochs, "steps": steps})
+            history = self._part.fit(
+                self._training_batches(indices, batch_size, epochs * steps),
+                epochs=epochs,
+                steps_per_epoch=steps,
+                validation_data=self._validation_batches(validation),
+                callbacks=watchers,
+                shuffle=False,
+            ).history
+        if not np.isfinite(history["loss"][-1]):
+            raise Diverged("Training diverged: the loss is not finite. Lower the learning rate.")
+        return history
+
+    def logits(self, indices: np.ndarray) -> np.ndarray:
+        return np.concatenate([self._run(self.features.take(part)) for part in _chunks(indices)])
+
+    def _training_batches(self, indices: np.ndarray, size: int, count: int) -> tf.data.Dataset:
+        recipe, random = self.recipe, np.random.default_rng(self._seed)
+        num_classes = len(self.class_names)
+        # Each class counts alike, so that a rare one is not given up.
+        counts = np.bincount(self.labels[indices], minlength=num_classes)
+        weights = counts.max() / np.maximum(counts, counts.max() / _MAX_CLASS_WEIGHT)
+        weights /= weights[self.labels[indices]].mean()
+        smooth = np.eye(num_classes) * (1 - recipe.label_smoothing)
+        table = ((smooth + recipe.label_smoothing / num_classes) * weights[:, None]).astype("f")
+
+        def load(batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            inputs, targets = self.features.take(batch), table[self.labels[batch]]
+            if recipe.augment:
+                inputs = recipe.augment(inputs, random)
+            if recipe.mixup:
+                return mix_up(inputs, targets, recipe.mixup, random)
+            return inputs, targets
+
+        # What does not fill a batch opens the next epoch, so that every example is seen.
+        rounds = -(-size * count // len(indices)) + 1
+        order = np.concatenate([random.permutation(indices) for _ in range(rounds)])
+        return batches(load, order, size, drop_remainder=True)
+
+    def _validation_batches(self, indices: np.ndarray | None) -> tf.data.Dataset | None:
+        if indices is None or not len(indices):
+            return None
+        table = np.eye(len(self.class_names), dtype=np.float32)
+        return batches(lambda i: (self.features.take(i), table[self.labels[i]]), indices, _CHUNK)
+
+    def _standardize(self, indices: np.ndarray) -> None:
+        moments = 0
+        for part in _chunks(indices):
+            rows = self.features.take(part).astype(np.float64)
+            moments += np.stack([rows.sum(axis=0), np.square(rows).sum(axis=0)]) / len(indices)
+        mean, square = np.asarray(moments)
+        layer = self.model.get_layer(STANDARDIZE)
+        layer.moving_mean.assign(mean)
+        layer.moving_variance.assign(np.maximum(square - mean**2, 0))
+
+
+def _chunks(indices: np.ndarray) -> list[np.ndarray]:
+    return np.split(indices, range(_CHUNK, len(indices), _CHUNK))
