@@ -34,7 +34,7 @@ _OPTIONS: dict[str, tuple[Any, ...]] = {
     "skip-bad": (None, None, "go on without unreadable files"),
     "report": ("FILE.html", str, "write a self-contained page"),
     "folds": ("N", int, "the number of folds (5)"),
-    "max-trials": ("N", int, "the number of trials (20)"),
+    "max-trials": ("N", int, "the number of trials (10)"),
     "tuner": ("NAME", str, "bayesian, random or hyperband"),
     "directory": ("DIR", str, "keep the trials here, so that the same command resumes"),
     "threshold": ("P", float, "the least confidence to report (0.5)"),

@@ -1,5 +1,6 @@
 """The `signclf` command: it calls a verb and prints the result."""
 
+import gc
 import json
 import logging
 import os
@@ -21,7 +22,11 @@ def run() -> None:
     os.environ["KERAS_BACKEND"] = "tensorflow"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are removed.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(main())
+    # TensorFlow makes millions of lasting objects. Sweeping them less often saves a second.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

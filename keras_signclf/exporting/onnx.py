@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..description import Description
 from ..errors import import_extra
 from ..runtimes import METADATA_KEY
@@ -21,12 +23,22 @@ def write(graph: Any, description: Description, quantizer: Quantizer | None, pat
     import onnx
     import tf2onnx
 
-    model, _ = tf2onnx.convert.from_function(graph, graph.input_signature, opset=_OPSET)
+    model, _ = tf2onnx.convert.from_function(
+        graph, graph.input_signature, opset=_OPSET, custom_op_handlers={"Erfc": (_erfc, [])}
+    )
     if quantizer:
         _quantize(model.graph, quantizer)
     onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(description.to_dict())})
     onnx.checker.check_model(model)
     path.write_bytes(model.SerializeToString())
+
+
+def _erfc(graph: Any, node: Any, *_: Any) -> None:
+    """Keras's exact GELU uses this function, which ONNX lacks."""
+    one = graph.make_const(f"{node.name}_one", np.array(1, np.float32))
+    erf = graph.make_node("Erf", node.input)
+    node.type, node.domain = "Sub", ""
+    graph.replace_inputs(node, [one.output[0], erf.output[0]])
 
 
 def _quantize(graph: Any, quantizer: Quantizer) -> None:

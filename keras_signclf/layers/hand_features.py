@@ -14,7 +14,7 @@ _PAIRS = np.triu_indices(NUM_LANDMARKS, 1)
 NUM_DISTANCES, NUM_DIRECTIONS = 2 * len(_PAIRS[0]), 3
 DIRECTION_SCALE = 0.03
 
-_SURE, _PRESENT = 0.9, 0.3
+_SURE, _PRESENT = 0.9, 0.4
 _PALM_SIZES = (96, 256)  # A palm is found when it is about a sixth of the detector's input.
 _MARGIN = 1.45
 
@@ -53,7 +53,8 @@ class HandFeatures(Float32Layer):
         # Sideways is given with and without its sign: the two hands mirror some signs, not all.
         direction = DIRECTION_SCALE * ops.concatenate([down, ops.abs(down[:, :1])], axis=1)
         features = ops.concatenate([pooled, _distances(landmarks), _distances(world), direction], 1)
-        return features * ops.cast(ops.maximum(presence, sighting[:, :1]) > _PRESENT, "float32")
+        is_present = presence + sighting[:, :1] > 2 * _PRESENT
+        return ops.stop_gradient(features * ops.cast(is_present, "float32"))
 
     def _look(self, pictures: Tensor) -> list[Tensor]:
         return [ops.cast(output, "float32") for output in self.hand_network(pictures)]
@@ -67,7 +68,8 @@ class HandFeatures(Float32Layer):
 
     def _search(self, images: Tensor) -> Tensor:
         views = [self._best_palm(images, size) for size in _PALM_SIZES]
-        return _surer(*(self._sighting(crop(images, view, LOOK_SIZE), view) for view in views))
+        pictures = ops.concatenate([crop(images, view, LOOK_SIZE) for view in views], axis=0)
+        return _surer(*ops.split(self._sighting(pictures, ops.concatenate(views, axis=0)), 2))
 
     def _best_palm(self, images: Tensor, size: int) -> Tensor:
         doubled = ops.image.resize(images, (2 * size, 2 * size))

@@ -70,24 +70,25 @@ class LogSpectrogram(keras.layers.Layer):
             ops.cast(array, "float32") for array in (samples, self._window, self._weights)
         )
         if is_portable():
-            level = _log_level(self._power_by_convolution(samples), weights, self.eps)
+            real, imaginary = self._transform_by_convolution(samples)
         else:
-            level = _log_spectrogram(samples, window, weights, self._size, self._step, self.eps)
+            # The FFT stays outside XLA, where two at once can deadlock on a CPU.
+            real, imaginary = ops.rfft(_frames(samples, window, self._step), self._size)
+        level = _log_level(real, imaginary, weights, self.eps)
         if self.normalize:
             level -= ops.min(level, axis=(1, 2), keepdims=True)
             level /= ops.maximum(ops.max(level, axis=(1, 2), keepdims=True), 1e-6)
         level = ops.cast(level, self.compute_dtype)
         return ops.expand_dims(level, -1) if self.expand_dims else level
 
-    def _power_by_convolution(self, samples: Tensor) -> Tensor:
+    def _transform_by_convolution(self, samples: Tensor) -> Tensor:
         """Neither LiteRT nor ONNX Runtime runs an FFT of any size."""
         waves = np.fft.rfft(np.diag(self._window))
         kernel = np.concatenate([waves.real, waves.imag], axis=1)[:, None].astype("float32")
         parts = ops.conv(
             ops.expand_dims(samples, -1), kernel, self._step, data_format="channels_last"
         )
-        real, imaginary = ops.split(parts * parts, 2, axis=-1)
-        return real + imaginary
+        return ops.split(parts, 2, axis=-1)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         if len(input_shape) != 2 or (input_shape[1] or self._size) < self._size:
@@ -108,14 +109,21 @@ class LogSpectrogram(keras.layers.Layer):
 
 
 @fused
-def _log_spectrogram(
-    samples: Tensor, window: Tensor, weights: Tensor, size: int, step: int, eps: float
-) -> Tensor:
-    real, imaginary = ops.rfft(ops.extract_sequences(samples, size, step) * window, size)
-    return _log_level(real * real + imaginary * imaginary, weights, eps)
+def _frames(samples: Tensor, window: Tensor, step: int) -> Tensor:
+    length, size = samples.shape[1], window.shape[0]
+    span = -(-size // step)
+    if length is None or span > 4:
+        return ops.extract_sequences(samples, size, step) * window
+    # Joining whole steps is twice as fast as gathering single samples.
+    count = (length - size) // step + 1
+    padded = ops.pad(samples, [(0, 0), (0, step)])[:, : (count + span - 1) * step]
+    steps = ops.reshape(padded, (-1, count + span - 1, step))
+    return ops.concatenate([steps[:, i : i + count] for i in range(span)], 2)[..., :size] * window
 
 
-def _log_level(power: Tensor, weights: Tensor, eps: float) -> Tensor:
+@fused
+def _log_level(real: Tensor, imaginary: Tensor, weights: Tensor, eps: float) -> Tensor:
+    power = real * real + imaginary * imaginary
     density = power * weights if len(weights.shape) == 1 else ops.matmul(power, weights)
     return ops.log(density + eps)
 

@@ -40,7 +40,27 @@ class LRN(keras.layers.Layer):
         # Squares overflow float16.
         dtype = keras.backend.result_type(self.compute_dtype, "float32")
         x, band = ops.cast(inputs, dtype), ops.convert_to_tensor(band, dtype)
-        return ops.cast(_normalize(x, band, self.bias, self.beta), self.compute_dtype)
+
+        def window_sums(values: Tensor) -> Tensor:
+            if is_portable() and len(x.shape) == 4:  # The product below gives invalid ONNX.
+                kernel = ops.reshape(band, (1, 1, *band.shape))
+                return ops.conv(values, kernel, data_format="channels_last")
+            rows = ops.matmul(ops.reshape(values, (-1, len(channels))), band)
+            return ops.reshape(rows, ops.shape(values))
+
+        # Written out, the gradient keeps one tensor from the forward pass in place of five.
+        @ops.custom_gradient
+        def normalize(x: Tensor) -> Any:
+            sums = window_sums(x * x)
+
+            def gradient(*arguments: Tensor, upstream: Tensor = None) -> Tensor:
+                known = x, sums, arguments[0] if upstream is None else upstream
+                shared = window_sums(_pull_on_neighbours(*known, self.bias, self.beta))
+                return _gradient(*known, shared, self.bias, self.beta)
+
+            return _scaled(x, sums, self.bias, self.beta), gradient
+
+        return ops.cast(normalize(x), self.compute_dtype)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return input_shape
@@ -50,13 +70,27 @@ class LRN(keras.layers.Layer):
         return super().get_config() | {name: getattr(self, name) for name in names}
 
 
-@fused
-def _normalize(x: Tensor, band: Tensor, bias: float, beta: float) -> Tensor:
-    if is_portable() and len(x.shape) == 4:
-        sums = ops.conv(x * x, ops.reshape(band, (1, 1, *band.shape)), data_format="channels_last")
-    else:
-        sums = ops.matmul(x * x, band)
+def _scale(sums: Tensor, bias: float, beta: float) -> Tensor:
     if beta != 0.75:
-        return x * ops.power(bias + sums, -beta)
+        return ops.power(bias + sums, -beta)
     root = ops.rsqrt(bias + sums)  # Two square roots are several times faster than a power.
-    return x * root * ops.sqrt(root)
+    return root * root * ops.rsqrt(root)
+
+
+@fused
+def _scaled(x: Tensor, sums: Tensor, bias: float, beta: float) -> Tensor:
+    return x * _scale(sums, bias, beta)
+
+
+@fused
+def _pull_on_neighbours(
+    x: Tensor, sums: Tensor, upstream: Tensor, bias: float, beta: float
+) -> Tensor:
+    return upstream * x * _scale(sums, bias, beta) / (bias + sums)
+
+
+@fused
+def _gradient(
+    x: Tensor, sums: Tensor, upstream: Tensor, shared: Tensor, bias: float, beta: float
+) -> Tensor:
+    return upstream * _scale(sums, bias, beta) - 2 * beta * x * shared

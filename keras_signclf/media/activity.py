@@ -10,7 +10,7 @@ import numpy as np
 from .levels import band_power, frame_sizes
 
 _BLOCK = 50  # Frames, of 10 ms, that are judged together.
-_BLOCKS_BEHIND, _BLOCKS_AHEAD = 16, 3
+_NOISE_BLOCKS, _FIRST_BLOCKS = 16, 6  # The noise is taken from the past, once there is enough.
 _SMOOTHING = 5
 _START_DB, _HOLD_DB = 8.0, 4.0
 _MAX_GAP, _MARGIN = 20, 3  # Frames.
@@ -33,7 +33,7 @@ def stretches(blocks: Iterable[np.ndarray], rate: int, length: int) -> Iterator[
 
     A lull comes in pieces of `length` or a second. Memory does not grow with the stream.
     """
-    size, step = frame_sizes(rate)
+    step = frame_sizes(rate)[1]
     piece = max(length, rate) // step
     held: list[np.ndarray] = []  # The frames from number `first` on.
     first = quiet = 0
@@ -48,13 +48,12 @@ def stretches(blocks: Iterable[np.ndarray], rate: int, length: int) -> Iterator[
         del held[:count]
         return start, samples
 
-    lead = _MARGIN - size // (2 * step)  # A frame's excess describes its middle.
     ending = [(np.zeros(0, "f"), 0.0, 0.0)] * (_MAX_GAP + 1)
     for samples, excess, power in itertools.chain(_frames(blocks, rate), ending):
         held.append(samples)
         is_loud = excess > _HOLD_DB and power > peak * 10 ** (-_DEPTH_DB / 10)
         if is_loud and onset is None:
-            onset = max(0, len(held) - 1 - lead)
+            onset = max(0, len(held) - 1 - _MARGIN)
         if onset is None:
             if len(held) >= piece + _MARGIN:
                 yield Stretch(*take(piece), stands_out=False)
@@ -64,7 +63,7 @@ def stretches(blocks: Iterable[np.ndarray], rate: int, length: int) -> Iterator[
             take(onset)
             onset, is_event = 0, True
         if is_event and quiet > _MAX_GAP:
-            yield Stretch(*take(len(held) - quiet + 2 * _MARGIN - lead), True, continued)
+            yield Stretch(*take(len(held) - quiet + _MARGIN), True, continued)
         elif is_event and len(held) - quiet >= 2 * piece:
             yield Stretch(*take(piece), True, continued)
             continued = True
@@ -74,7 +73,7 @@ def stretches(blocks: Iterable[np.ndarray], rate: int, length: int) -> Iterator[
 
 def _frames(blocks: Iterable[np.ndarray], rate: int) -> Iterator[tuple[np.ndarray, float, float]]:
     """Each frame's own samples, its decibels above the noise around it, and its power."""
-    context: deque[np.ndarray] = deque(maxlen=_BLOCKS_BEHIND + _BLOCKS_AHEAD)
+    context: deque[np.ndarray] = deque(maxlen=_NOISE_BLOCKS)
     waiting: deque[tuple[np.ndarray, np.ndarray]] = deque()
     step = frame_sizes(rate)[1]
 
@@ -92,7 +91,7 @@ def _frames(blocks: Iterable[np.ndarray], rate: int) -> Iterator[tuple[np.ndarra
     for samples, power in _smoothed_blocks(blocks, rate):
         context.append(power)
         waiting.append((samples, power))
-        if len(waiting) > _BLOCKS_AHEAD:
+        while waiting and len(context) >= _FIRST_BLOCKS:
             yield from judge()
     while waiting:
         yield from judge()
@@ -103,23 +102,28 @@ def _smoothed_blocks(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Regroups the stream into `_BLOCK` frames, each with its band power averaged over 50 ms."""
     size, step = frame_sizes(rate)
-    before, length = _SMOOTHING // 2 * step, _BLOCK * step
-    needed = length + size + (_SMOOTHING - 2) * step
+    length, needed = _BLOCK * step, (_BLOCK - 1) * step + size
+    recent: np.ndarray | None = None
 
     def block(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        own = samples[before : before + length]
-        if len(samples) < needed:
-            samples = np.pad(samples, (0, needed - len(samples)), "reflect")
-        power = band_power(samples[:needed], rate)
+        nonlocal recent
+        # The ends repeat the nearest frame's power. Padded samples would make a click there.
+        parts = [] if recent is None else [recent]
+        if len(samples) >= size or recent is None:
+            parts.append(band_power(samples[:needed], rate))
+        power, lacking = np.concatenate(parts), _SMOOTHING - 1 if recent is None else 0
+        after = _BLOCK + _SMOOTHING - 1 - lacking - len(power)
+        power = np.pad(power, [(lacking, after), (0, 0)], "edge")
+        recent, own = power[_BLOCK:], samples[:length]
         windows = np.lib.stride_tricks.sliding_window_view(power, _SMOOTHING, axis=0)
         return own, windows.mean(axis=2)[: -(-len(own) // step)]
 
-    buffer = np.zeros(before, np.float32)
+    buffer = np.zeros(0, np.float32)
     for arrived in blocks:
         buffer = np.concatenate([buffer, arrived])
         while len(buffer) >= needed:
             yield block(buffer)
             buffer = buffer[length:]
-    while len(buffer) > before:
+    while len(buffer):
         yield block(buffer)
         buffer = buffer[length:]

@@ -31,7 +31,9 @@ class PictureInfo:
 
 def describe_picture(path: Path) -> PictureInfo:
     with _open(path) as image:
-        on_its_side = image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        # Pillow turns a TIFF's size by itself.
+        on_its_side = orientation in (5, 6, 7, 8) and image.format != "TIFF"
         width, height = image.size[::-1] if on_its_side else image.size
         return PictureInfo(width, height, len(image.getbands()), str(image.format))
 

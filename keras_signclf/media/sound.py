@@ -164,7 +164,7 @@ def _open_container(file: Any, name: object, formats: str) -> Iterator[_Opened]:
 
     try:
         options = {"format_whitelist": formats}
-        with av.open(file, "r", options=options, metadata_errors="ignore") as container:
+        with av.open(file, "r", options=options) as container:
             if not container.streams.audio:
                 raise UnreadableFile(name, "it has no sound track. Remove it.")
             stream = container.streams.audio[0]

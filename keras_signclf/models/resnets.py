@@ -61,7 +61,10 @@ def image_resnet(
 
 def convolution(x: Tensor, filters: int, size: int, strides: int, name: str) -> Tensor:
     """A convolution and batch normalisation, padded as in PyTorch so that its weights fit."""
-    if strides > 1 and size > 1:
+    if strides > 1 and size == 1:
+        # The same sum in two steps: oneDNN crashes on the gradient of one with few channels.
+        x, strides = layers.MaxPooling2D(1, strides)(x), 1
+    elif strides > 1:
         x = layers.ZeroPadding2D(size // 2)(x)
     padding = "same" if strides == 1 else "valid"
     x = layers.Conv2D(filters, size, strides, padding, use_bias=False, name=name)(x)

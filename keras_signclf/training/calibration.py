@@ -15,14 +15,19 @@ _CLIPS_PER_CLASS = 40
 _MIN_TOLERANCE_DB = 3.0
 
 
+def cross_entropy(logits: np.ndarray, labels: np.ndarray, smoothing: float = 0.0) -> float:
+    scores = log_softmax(logits, axis=1)
+    true = scores[np.arange(len(labels)), labels].mean()
+    return -float((1 - smoothing) * true + smoothing * scores.mean())
+
+
 def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:
     """The divisor of held-out logits that makes confidence match accuracy."""
     # Half an imagined mistake keeps a faultless few examples from claiming certainty.
     doubt = 0.5 / (len(labels) + 1)
 
     def loss(log_temperature: float) -> float:
-        scores = log_softmax(logits / np.exp(log_temperature), axis=1)
-        return -(1 - doubt) * scores[np.arange(len(labels)), labels].mean() - doubt * scores.mean()
+        return cross_entropy(logits / np.exp(log_temperature), labels, doubt)
 
     return float(np.exp(minimize_scalar(loss, bounds=(-3, 3), method="bounded").x))
 

@@ -56,6 +56,18 @@ class Advance(keras.callbacks.Callback):
             self.model.stop_training = True
 
 
+class AddLogs(keras.callbacks.Callback):
+    """Adds values to each epoch's logs, for the callbacks that come after it."""
+
+    def __init__(self, compute: Callable[[], dict[str, float]]) -> None:
+        super().__init__()
+        self._compute = compute
+
+    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
+        if logs is not None:
+            logs.update(self._compute())
+
+
 class ForWholeModel(keras.callbacks.CallbackList):
     """Shows the user's callbacks the whole model while only its learning part is fitted.
 

@@ -13,7 +13,8 @@ from ..data.batches import batches
 from ..errors import InputError
 from ..models.head import STANDARDIZE
 from ..runtimes import trace
-from .callbacks import Advance, ForWholeModel, OneCycle
+from .calibration import cross_entropy
+from .callbacks import AddLogs, Advance, ForWholeModel, OneCycle
 from .features import Features, frozen_output
 from .recipes import Recipe
 
@@ -75,6 +76,8 @@ class Learner:
             self._standardize(indices)
         with progress.bar(title, epochs) as advance:
             own: list[Any] = [Advance(advance)]
+            if validation is not None and len(validation):
+                own.append(AddLogs(lambda: self.scores(validation, prefix="val_")))
             if isinstance(self.model.optimizer.learning_rate, keras.Variable):
                 own.append(OneCycle(steps, epochs, peak_rate))
             watchers = ForWholeModel(own, callbacks, self._part, self.model)
@@ -83,7 +86,6 @@ class Learner:
                 self._training_batches(indices, batch_size, epochs * steps),
                 epochs=epochs,
                 steps_per_epoch=steps,
-                validation_data=self._validation_batches(validation),
                 callbacks=watchers,
                 shuffle=False,
             ).history
@@ -93,6 +95,14 @@ class Learner:
 
     def logits(self, indices: np.ndarray) -> np.ndarray:
         return np.concatenate([self._run(self.features.take(part)) for part in _chunks(indices)])
+
+    def scores(self, indices: np.ndarray, prefix: str = "") -> dict[str, float]:
+        """Loss and accuracy. Keras's validation is slower, and fails on uneven device shares."""
+        logits, labels = self.logits(indices), self.labels[indices]
+        return {
+            f"{prefix}loss": cross_entropy(logits, labels),
+            f"{prefix}accuracy": float((logits.argmax(axis=1) == labels).mean()),
+        }
 
     def _training_batches(self, indices: np.ndarray, size: int, count: int) -> tf.data.Dataset:
         recipe, random = self.recipe, np.random.default_rng(self._seed)
@@ -116,12 +126,6 @@ class Learner:
         rounds = -(-size * count // len(indices)) + 1
         order = np.concatenate([random.permutation(indices) for _ in range(rounds)])
         return batches(load, order, size, drop_remainder=True)
-
-    def _validation_batches(self, indices: np.ndarray | None) -> tf.data.Dataset | None:
-        if indices is None or not len(indices):
-            return None
-        table = np.eye(len(self.class_names), dtype=np.float32)
-        return batches(lambda i: (self.features.take(i), table[self.labels[i]]), indices, _CHUNK)
 
     def _standardize(self, indices: np.ndarray) -> None:
         moments = 0

@@ -11,7 +11,6 @@ from typing import Any
 import keras
 import numpy as np
 from keras_tuner import HyperParameters
-from scipy.special import log_softmax
 
 from .. import progress
 from ..errors import InputError
@@ -19,7 +18,7 @@ from ..media.inputs import check_range
 from ..reports.training import Trial
 from ..sources.finding import Data, Groups, name_of
 from ..sources.splits import DEFAULT_FRACTION, Validation, find_training_examples, hold_out, split
-from ..training.calibration import fit_temperature
+from ..training.calibration import cross_entropy, fit_temperature
 from ..training.choosing import choose, first_candidate
 from ..training.fitting import finish, usable
 from ..training.job import Candidate, Job
@@ -28,7 +27,7 @@ from ..writing import PathLike, check_output
 from .spaces import settings
 from .tuner import OBJECTIVE, ORACLES, SETUP, Tuner, claim_directory, is_worker, make_oracle
 
-_DEFAULT_TRIALS = 20
+_DEFAULT_TRIALS = 10
 _MAX_TRAINING_SCORED = 1000
 
 
@@ -58,7 +57,7 @@ def tune(
     """Searches the model's space, starting from `train`'s defaults, and refits the winner.
 
     Args:
-        max_trials: 20 by default. Hyperband by default runs all its brackets.
+        max_trials: 10 by default. Hyperband by default runs all its brackets.
         tuner: "bayesian", "random" or "hyperband". By default Bayesian, or random for a
             linear head, whose trials take less time than a Bayesian proposal.
         hyperparameters: Fixes or narrows some values, as in KerasTuner.
@@ -180,11 +179,10 @@ def _run_trial(
     logits, labels = learner.logits(held_out), learner.labels[held_out]
     if not np.isfinite(logits).all():
         raise FloatingPointError("Training diverged: the outputs are not finite.")
-    scores = log_softmax(logits / fit_temperature(logits, labels), axis=1)
     accuracy = float((logits.argmax(axis=1) == labels).mean())
-    loss = -float(scores[np.arange(len(labels)), labels].mean())
+    loss = cross_entropy(logits / fit_temperature(logits, labels), labels)
     return {
-        "accuracy": float((learner.logits(seen).argmax(axis=1) == learner.labels[seen]).mean()),
+        "accuracy": learner.scores(seen)["accuracy"],
         "val_accuracy": accuracy,
         "val_loss": loss,
         # The loss breaks ties, and never outweighs one example.

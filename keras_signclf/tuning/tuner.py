@@ -55,7 +55,7 @@ def make_oracle(
 
     options: dict[str, dict[str, Any]] = {
         "random": {},
-        "bayesian": {"num_initial_points": 5},
+        "bayesian": {"num_initial_points": 4},
         "hyperband": {"max_epochs": epochs},
     }
     oracle = Oracle(
