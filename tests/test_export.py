@@ -1,0 +1,82 @@
+import json
+import sys
+
+import keras
+import numpy as np
+import pytest
+from making import python
+
+import keras_signclf as ksc
+from keras_signclf.exporting import verb
+
+FORMATS = pytest.mark.parametrize("suffix", [".tflite", ".onnx"])
+
+
+@FORMATS
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("audio_cnn", {"duration": 0.1}),
+        ("audio_pretrained", {"duration": 0.25, "weights": None}),
+        ("sign_mlp", {}),
+        ("sign_cnn", {"third_block": True, "hidden_units": 8}),
+        ("image_resnet", {}),
+        ("image_finetuned", {"weights": None, "image_size": 32}),
+    ],
+)
+def test_an_export_matches_keras_in_any_batch_size(name, options, suffix, tmp_path, random):
+    keras.utils.set_random_seed(0)
+    model = getattr(ksc.models, name)(["é", "b"], **options)
+    ksc.export(model, path := tmp_path / f"m{suffix}")
+    exported = ksc.load(path)
+    assert exported.description == model.layers[-1].description
+    for size in (1, 3):
+        x = random.random((size, *model.input_shape[1:]), "f") * (1 if "audio" in name else 255)
+        np.testing.assert_allclose(exported(x), model(x), atol=1e-4)
+
+
+@FORMATS
+@pytest.mark.parametrize(("mode", "ratio"), [("float16", 1.8), ("int8", 3)])
+def test_quantizing_shrinks_a_trained_model_and_keeps_its_answers(
+    picture, suffix, mode, ratio, tmp_path
+):
+    result = ksc.export(picture.path, tmp_path / f"m{suffix}", quantize=mode, data=picture.new)
+    assert 4 * picture.model.count_params() / result.num_bytes > ratio
+    assert result.accuracy == result.keras_accuracy
+
+
+@FORMATS
+def test_quantizing_spares_the_spectrogram(sound, suffix, tmp_path):
+    ksc.export(sound.model, path := tmp_path / f"m{suffix}", quantize="int8")
+    # A pure tone leaves most bands near the floor, where rounded waves would leak.
+    x = np.sin(np.arange(8000) * np.array([[0.2], [0.4]])).astype("f") * np.hanning(8000)
+    np.testing.assert_allclose(ksc.load(path)(x), sound.model(x), atol=0.02)
+
+
+def test_a_failed_check_leaves_the_earlier_file(picture, tmp_path, monkeypatch):
+    (path := tmp_path / "m.tflite").write_text("earlier")
+    monkeypatch.setattr(verb, "runner", lambda model, _: lambda x: model(x).numpy() + 2e-4)
+    with pytest.raises(ksc.InputError, match="differ from Keras"):
+        ksc.export(picture.model, path)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("earlier", [path])
+
+
+def test_a_missing_runtime_gives_the_install_command(sound, exports, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(ksc.InputError, match=r'pip install "keras-signclf\[onnx\]"'):
+        ksc.export(sound.model, tmp_path / "m.onnx")
+    with pytest.raises(ksc.InputError, match="pip install"):
+        ksc.load(exports[".onnx"])
+
+
+@FORMATS
+def test_the_verbs_take_an_export_without_tensorflow(sound, exports, suffix):
+    code = """
+import json, sys, keras_signclf as ksc
+model, clip = ksc.load(sys.argv[1]), sys.argv[2] + "/chirp/synthetic_0.wav"
+answers = ksc.predict(model, clip)[0].label, ksc.scan(model, clip)[0].label
+accuracy = ksc.evaluate(model, sys.argv[2]).accuracy
+print(json.dumps([*answers, accuracy, "tensorflow" in sys.modules]))
+"""
+    expected = ["chirp", "chirp", ksc.evaluate(sound.model, sound.new).accuracy, False]
+    assert json.loads(python("-c", code, exports[suffix], sound.new).stdout) == expected

@@ -1,0 +1,160 @@
+"""These also run on JAX: see `test_backends.py`."""
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from keras import ops
+from making import python, tone
+from scipy import ndimage, signal
+
+from keras_signclf.layers import LRN, LogSpectrogram, Normalize255
+from keras_signclf.layers.forms import portable
+from keras_signclf.layers.sound_features import CenterInTime, Rhythm
+from keras_signclf.layers.views import crop
+
+CASES = [
+    (LogSpectrogram(8000, 25, 7, num_mel_bins=12, normalize=True, expand_dims=True), (900,)),
+    (LogSpectrogram(), (3000,)),
+    (Normalize255(), (4, 5, 3)),
+    (LRN(2, 1.5, 0.1, 0.6), (4, 5, 7)),
+]
+
+
+def run(layer, x):
+    return ops.convert_to_numpy(layer(x))
+
+
+def scipy_level(samples, rate, window_ms, step_ms):
+    size, step = round(window_ms * rate / 1e3), round(step_ms * rate / 1e3)
+    power = signal.spectrogram(samples.astype("d"), rate, "hann", size, size - step, detrend=False)
+    return np.log(power[2] + 1e-10).swapaxes(1, 2)
+
+
+@pytest.mark.parametrize(("layer", "shape"), CASES)
+def test_contract(layer, shape, random):
+    x = random.random((3, *shape), "f")
+    expected = run(layer, x)
+    assert layer(keras.Input(shape)).shape == (None, *expected.shape[1:])
+    np.testing.assert_array_equal(run(type(layer).from_config(layer.get_config()), x), expected)
+    with portable():
+        np.testing.assert_allclose(run(layer, x), expected, atol=2e-3)
+
+
+def test_layers_load_in_a_new_process(tmp_path, random):
+    inputs = [keras.Input(shape) for _, shape in CASES]
+    model = keras.Model(inputs, [layer(x) for (layer, _), x in zip(CASES, inputs, strict=True)])
+    batch = [random.random((2, *shape), "f") for _, shape in CASES]
+    model.save(tmp_path / "m.keras")
+    np.savez(tmp_path / "x.npz", *batch)
+    code = (
+        "import keras_signclf, keras, numpy as np\n"
+        "np.savez('y', *keras.saving.load_model('m.keras')(list(np.load('x.npz').values())))"
+    )
+    python("-c", code, cwd=tmp_path)
+    for actual, expected in zip(np.load(tmp_path / "y.npz").values(), model(batch), strict=True):
+        np.testing.assert_allclose(actual, expected, atol=1e-6)
+
+
+@settings(max_examples=12, deadline=None, derandomize=True, database=None)
+@given(st.integers(4000, 48000), st.floats(5, 50), st.floats(2, 60))
+def test_spectrogram_matches_scipy(rate, window_ms, step_ms):
+    x = np.random.default_rng(0).normal(0, 0.1, (2, rate // 4)).astype("f")
+    actual = run(LogSpectrogram(rate, window_ms, step_ms), x)
+    np.testing.assert_allclose(actual, scipy_level(x, rate, window_ms, step_ms), atol=2e-3)
+
+
+def test_several_layers_at_once_do_not_deadlock():
+    code = """
+import faulthandler, keras, numpy as np, keras_signclf as ksc
+faulthandler.dump_traceback_later(120, exit=True)
+x = keras.Input((30000,))
+branches = [ksc.layers.LRN()(ksc.layers.LogSpectrogram(window_ms=ms)(x)) for ms in (8, 16, 20, 30)]
+keras.Model(x, branches).predict(np.ones((320, 30000), "f"), verbose=0)
+"""
+    python("-c", code)
+
+
+def test_a_tone_peaks_in_its_mel_band():
+    # 1 kHz is 15 on Slaney's scale, and 8 kHz is 45.25.
+    level = run(LogSpectrogram(16000, 64, num_mel_bins=40), tone(1000)[None])
+    assert level[0, 0].argmax() == round(15 / 45.25 * 41) - 1
+
+
+def test_a_clip_does_not_depend_on_its_batch():
+    layer, quiet = LogSpectrogram(16000, normalize=True), 1e-3 * tone()
+    together = run(layer, np.stack([quiet, tone(900), 0 * quiet]))
+    np.testing.assert_allclose(together[0], run(layer, quiet[None])[0], atol=1e-5)
+    assert (together[0].min(), together[0].max()) == (0, pytest.approx(1))
+    assert not together[2].any()
+
+
+def test_mixed_precision_stays_close(mixed_float16):
+    x = np.stack([2 * tone(), 0 * tone()])
+    actual = run(LogSpectrogram(16000), x)
+    assert actual.dtype == np.float16
+    np.testing.assert_allclose(actual, run(LogSpectrogram(16000, dtype="float32"), x), atol=0.02)
+    large = np.full((1, 2, 2, 8), 500, "f")
+    np.testing.assert_allclose(run(LRN(), large), run(LRN(dtype="float32"), large), rtol=2e-3)
+
+
+def test_a_clip_shorter_than_a_window_is_refused():
+    with pytest.raises(ValueError, match="600 samples"):
+        LogSpectrogram()(np.zeros((1, 100), "f"))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32"])
+def test_normalize_255(dtype):
+    np.testing.assert_allclose(run(Normalize255(), np.array([[0, 51, 255]], dtype)), [[0, 0.2, 1]])
+
+
+@pytest.mark.parametrize(
+    "options", [(5, 2.0, 1e-3, 0.75), (2, 1.0, 0.3, 0.5), (20, 2.5, 0.1, 0.75)]
+)
+def test_lrn_matches_tensorflow_in_values_and_gradients(options, random):
+    x, weights = random.normal(0, 3, (2, 2, 3, 4, 16)).astype("f")
+
+    def gradient(function):
+        with tf.GradientTape() as tape:
+            tape.watch(variable := tf.constant(x))
+            total = tf.reduce_sum(function(variable) * weights)
+        return tape.gradient(total, variable)
+
+    def original(x):
+        return tf.nn.local_response_normalization(x, *options)
+
+    layer = LRN(*options)
+    np.testing.assert_allclose(run(layer, x), original(x), atol=1e-4)
+    if keras.backend.backend() == "jax":
+        import jax
+
+        actual = jax.grad(lambda x: (layer(x) * weights).sum())(x)
+    else:
+        actual = gradient(layer)
+    np.testing.assert_allclose(actual, gradient(original), atol=1e-4)
+
+
+def test_centring_forgets_where_a_sound_began(random):
+    level = np.full((2, 50, 4), -20, "f")
+    level[0, :9] = level[1, 38:47] = random.normal(size=(9, 4))
+    first, second = run(CenterInTime(), level)
+    np.testing.assert_array_equal(first, second)
+    assert first[25].min() > -20
+
+
+def test_rhythm_peaks_at_the_rate_of_pulses():
+    level = np.tile(np.sin(2 * np.pi * 12 * np.arange(200) / 100)[None, :, None], 8).astype("f")
+    strongest = run(Rhythm(), level)[0, -Rhythm.NUM_RATES :].argmax()
+    assert np.geomspace(1, 45, Rhythm.NUM_RATES)[strongest] == pytest.approx(12, rel=0.05)
+
+
+def test_a_turned_crop_matches_scipy(random):
+    images, views = random.random((2, 9, 9, 1), "f"), random.uniform(-0.5, 1, (2, 3, 2)).astype("f")
+    actual = ops.convert_to_numpy(crop(*map(ops.convert_to_tensor, (images, views)), 6))
+    down, across = (np.mgrid[:6, :6, :1][:2] + 0.5) / 6 - 0.5
+    for image, (center, right, below), result in zip(images, views, actual, strict=True):
+        x, y = ((center + across * right + down * below) * 9 - 0.5).transpose(2, 0, 1)
+        expected = ndimage.map_coordinates(image[..., 0], [y, x], order=1, mode="nearest")
+        np.testing.assert_allclose(result[..., 0], expected, atol=1e-5)

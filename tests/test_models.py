@@ -1,0 +1,82 @@
+import doctest
+import importlib
+
+import keras
+import numpy as np
+import pytest
+
+import keras_signclf as ksc
+from keras_signclf.training.recipes import RECIPES
+
+
+def test_every_factory_has_a_recipe():
+    assert {*RECIPES, "classifier"} == set(ksc.models.__all__)
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_contract(name, tmp_path, random):
+    options = {"weights": None} if "pretrained" in name or "finetuned" in name else {}
+    if name == "audio_cnn":
+        options["duration"] = 0.1
+    model = getattr(ksc.models, name)(["x", "y", "z"], **options)
+    x = random.random((2, *model.input_shape[1:]), "f") * (1 if "audio" in name else 255)
+    assert np.isfinite(model.train_on_batch(x, np.array([0, 2]))).all()
+    np.testing.assert_allclose(np.sum(model(x), axis=1), 1, atol=1e-5)
+    assert not model.layers[-1].weights
+    model.save(tmp_path / "m.keras")
+    loaded = ksc.load(tmp_path / "m.keras")
+    assert ksc.class_names(loaded) == ["x", "y", "z"]
+    for saved, restored in zip(model.get_weights(), loaded.get_weights(), strict=True):
+        np.testing.assert_array_equal(saved, restored)
+    np.testing.assert_allclose(loaded(x), model(x), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "layers.log_spectrogram",
+        "layers.lrn",
+        "layers.normalize_255",
+        "models.assembly",
+        "models.reference",
+        "tuning.spaces",
+    ],
+)
+def test_docstring_examples(module):
+    """Among them are the reference models' numbers of parameters."""
+    result = doctest.testmod(
+        importlib.import_module(f"keras_signclf.{module}"), extraglobs={"np": np}
+    )
+    assert result.attempted
+    assert not result.failed
+
+
+def test_a_narrow_resnet_trains(random):
+    model, x = ksc.models.image_resnet(width=8), random.random((32, 64, 64, 3), "f")
+    assert np.isfinite([model.train_on_batch(x, np.arange(32) % 6) for _ in range(5)]).all()
+
+
+def test_reference_options():
+    # The two convolutions have 920 weights, and give 64 values.
+    assert ksc.models.sign_cnn(hidden_units=16).count_params() == 920 + 65 * 16 + 17 * 6
+    assert ksc.models.sign_cnn(third_block=True).count_params() == 920 + 65 * 32 + 33 * 6
+    kinds = [type(layer).__name__ for layer in ksc.models.sign_mlp(dropout=0.2).layers]
+    assert kinds[3:7] == ["Dense", "Dropout", "Dense", "Dense"]
+    tutorial = ksc.models.audio_cnn(sampling_rate=20000, duration=1.5, window_ms=30, step_ms=15)
+    assert tutorial.layers[2].output.shape == (None, 301, 99, 1)
+    biases = [layer.bias for layer in tutorial.layers if isinstance(layer, ksc.layers.LRN)]
+    assert biases == [2.5, 2, 2]
+
+
+@pytest.mark.parametrize("activation", [None, "softmax"])
+def test_classifier_keeps_a_networks_own_answers(activation, random):
+    layers = [keras.Input((8, 10, 3)), keras.layers.Flatten(), keras.layers.Dense(3, activation)]
+    network, x = keras.Sequential(layers), random.random((2, 8, 10, 3), "f")
+    expected = network(x) if activation else keras.ops.softmax(network(x))
+    np.testing.assert_allclose(ksc.models.classifier(network, 3)(x), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("classes", [1, ["a", "a"], "ab"])
+def test_bad_classes(classes):
+    with pytest.raises(ksc.InputError, match="2 or more classes"):
+        ksc.models.sign_cnn(classes)

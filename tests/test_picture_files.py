@@ -1,0 +1,105 @@
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from making import python, write_picture
+from PIL import Image
+
+from keras_signclf.errors import UnreadableFile
+from keras_signclf.media.inputs import ImageInput
+from keras_signclf.media.picture import describe_picture, read_picture
+
+SCENE = np.kron(
+    np.array([[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [200, 200, 40]]]),
+    np.ones((32, 48, 1)),
+).astype("uint8")
+
+
+def assert_shows(path, expected=SCENE):
+    actual = read_picture(path, 200, 200)
+    assert (actual.dtype, actual.shape) == (np.uint8, expected.shape)
+    assert np.abs(actual.astype(int) - expected).mean() < 4
+
+
+@pytest.mark.parametrize("suffix", ["JPG", "png", "webp", "heic", "avif", "bmp", "tiff", "gif"])
+def test_every_format(tmp_path, suffix):
+    assert_shows(write_picture(tmp_path / f"a.{suffix}", SCENE))
+
+
+def test_the_content_decides_the_format(tmp_path):
+    assert_shows(write_picture(tmp_path / "a.jpg", SCENE, format="PNG"))
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "heic", "avif", "tiff"])
+@pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, 1), (8, 3)])
+def test_a_phone_photo_is_upright(tmp_path, suffix, orientation, turns):
+    exif = Image.Exif()
+    exif[274] = orientation
+    path = write_picture(tmp_path / f"a.{suffix}", np.rot90(SCENE, turns), exif=exif.tobytes())
+    assert_shows(path)
+    assert (describe_picture(path).width, describe_picture(path).height) == (96, 64)
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("CMYK", "jpg"), ("RGBA", "png"), ("LAB", "tiff")])
+def test_colour_modes(tmp_path, mode, suffix):
+    Image.fromarray(SCENE).convert(mode).save(path := tmp_path / f"a.{suffix}")
+    assert_shows(path)
+
+
+@pytest.mark.parametrize(
+    ("white", "dtype", "suffix"),
+    [(255, "uint8", "png"), (65535, "uint16", "png"), (1, "f", "tiff")],
+)
+def test_grey_of_any_depth(tmp_path, white, dtype, suffix):
+    grey = SCENE[..., :1]
+    Image.fromarray((grey[..., 0] / 255 * white).astype(dtype)).save(
+        path := tmp_path / f"a.{suffix}"
+    )
+    assert_shows(path, np.repeat(grey, 3, axis=2))
+
+
+def test_colour_under_transparency_stays_hidden(tmp_path):
+    path = write_picture(tmp_path / "a.png", np.dstack([SCENE, 0 * SCENE[..., 0]]))
+    assert_shows(path, np.full_like(SCENE, 255))
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(st.integers(120, 640), st.integers(120, 640), st.booleans())
+def test_a_subject_at_one_end_survives(height, width, at_the_far_end):
+    pixels, spec = np.zeros((height, width, 3), "uint8"), ImageInput(64, 64)
+    pixels[:50, :50] = 255
+    (fitted,) = spec.stack([spec.decode(pixels[::-1, ::-1] if at_the_far_end else pixels)])
+    assert fitted.shape == (64, 64, 3)
+    side = 50 * 64 / max(height, width)
+    assert fitted[..., 0].sum() / 255 == pytest.approx(side**2, rel=0.15)
+
+
+def test_pixels_scaled_to_one_are_refused():
+    with pytest.raises(UnreadableFile, match=r"0\.\.255"):
+        read_picture(SCENE / 255, 64, 64)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "heic", "avif", "bmp", "tiff", "gif"])
+def test_a_cut_file_is_named(tmp_path, suffix, random):
+    path = write_picture(tmp_path / f"cut.{suffix}", random.integers(256, size=(64, 64, 3)))
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(UnreadableFile, match=r"cut\..*damaged"):
+        read_picture(path, 64, 64)
+
+
+@pytest.mark.parametrize("side", [17_000, 90_000])
+def test_a_huge_picture_is_refused_under_a_memory_cap(tmp_path, side):
+    content = bytearray(write_picture(path := tmp_path / "huge.png").read_bytes())
+    content[16:24] = struct.pack(">II", side, side)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    path.write_bytes(content)
+    code = (
+        "import pathlib, resource; from keras_signclf.media.picture import read_picture\n"
+        "resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))\n"
+        "read_picture(pathlib.Path('huge.png'), 64, 64)"
+    )
+    done = python("-c", code, cwd=tmp_path, check=False, env={"OPENBLAS_NUM_THREADS": "1"})
+    assert "huge.png: it is over the limit of 256 megapixels" in done.stderr

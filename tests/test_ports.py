@@ -1,0 +1,81 @@
+"""Each port against the network that it was made from."""
+
+import keras
+import numpy as np
+import pytest
+from ai_edge_litert.interpreter import Interpreter
+from safetensors import safe_open
+
+from keras_signclf.models import imagenet, mediapipe, weights, whisper
+from keras_signclf.sources.synthetic import synthetic_hand, synthetic_sound
+
+pytestmark = pytest.mark.weights
+
+
+def run_litert(path, x):
+    interpreter = Interpreter(str(path))
+    interpreter.allocate_tensors()
+    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], x)
+    interpreter.invoke()
+    return [interpreter.get_tensor(output["index"]) for output in interpreter.get_output_details()]
+
+
+def test_hand_network(random):
+    x, path = synthetic_hand("two", random, 224)[None] / np.float32(255), weights.HAND.path()
+    _, landmarks, world, presence, handedness = mediapipe.hand_network(path)(x)
+    ours = (landmarks, presence, handedness, world)
+    for actual, expected in zip(ours, run_litert(path, x), strict=True):
+        np.testing.assert_allclose(actual, expected, rtol=1e-4, atol=1e-4)
+
+
+def test_palm_network(random):
+    x, path = synthetic_hand("five", random, 192)[None] / np.float32(255), weights.PALM.path()
+    coarse_scores, coarse_boxes, scores, boxes = mediapipe.palm_network(path)(x)
+    ours = [(boxes, coarse_boxes), (scores, coarse_scores)]
+    for grids, expected in zip(ours, run_litert(path, x), strict=True):
+        actual = np.concatenate([np.ravel(grid) for grid in grids])
+        np.testing.assert_allclose(actual, expected.ravel(), atol=2e-3)
+
+
+@pytest.mark.originals
+def test_whisper_front_end_and_encoder(random):
+    import torch
+    import transformers
+
+    clip = np.resize(synthetic_sound("chirp", random), 30 * 16000)
+    features = transformers.WhisperFeatureExtractor()(clip, sampling_rate=16000).input_features
+    original = transformers.WhisperModel.from_pretrained("openai/whisper-tiny").encoder
+    outputs = []
+    for block in original.layers:
+        block.register_forward_hook(
+            lambda _, __, y: outputs.append(y[0] if type(y) is tuple else y)
+        )
+    with torch.no_grad():
+        original(torch.tensor(np.array(features)))
+
+    padded = np.pad(clip, 200, "reflect")[None, :-160]  # The original centres its frames.
+    inputs = keras.Input(padded.shape[1:])
+    port = keras.Model(inputs, whisper.encoder(whisper.log_mel(inputs, 16000)))
+    with safe_open(weights.WHISPER.path(), "numpy") as file:
+        whisper.fill_encoder(port, lambda name: file.get_tensor(f"model.encoder.{name}"))
+    for actual, expected in zip(port(padded)[1:], outputs, strict=True):
+        np.testing.assert_allclose(actual, expected.numpy(), rtol=1e-3, atol=5e-3)
+
+
+@pytest.mark.originals
+def test_resnet(random):
+    import timm
+    import torch
+
+    pixels = synthetic_hand("five", random, 160)[None].astype("f")
+    original = timm.create_model("resnet18.a1_in1k", pretrained=True, features_only=True).eval()
+    config = original.pretrained_cfg
+    scaled = ((pixels / 255 - config["mean"]) / config["std"]).astype("f")
+    with torch.no_grad():
+        outputs = original(torch.tensor(scaled).permute(0, 3, 1, 2))[1:]
+
+    inputs = keras.Input((160, 160, 3))
+    port = keras.Model(inputs, imagenet.stages(inputs, 4))
+    imagenet.fill_resnet(port, weights.RESNET.path())
+    for actual, expected in zip(port(pixels), outputs, strict=True):
+        np.testing.assert_allclose(actual, expected.permute(0, 2, 3, 1).numpy(), atol=1e-3)
