@@ -1,0 +1,97 @@
+"""Accuracy, time and memory of `signclf train` beside both peers. Rerun it to resume."""
+
+import argparse
+import json
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from measuring import SIGNCLF, measure, print_table
+from splits import runs, write_csv
+
+PEERS = Path(__file__).parent / "peers"
+TOOLS = ("signclf", "finetune", "landmarks")
+
+
+def run_tool(tool, python, run, folder):
+    training = write_csv(folder / "training.csv", run.training)
+    if tool == "signclf":
+        program, model = SIGNCLF, folder / "model.keras"
+        train, switches = ("train", training, "-o", model, "--validation", 0), ["--json"]
+    else:
+        program, model = (python, PEERS / f"{tool}.py"), folder / f"{tool}.model"
+        train, switches = ("train", model, training), []
+    process = measure(*program, *train, "--seed", run.seed)
+    scores = {}
+    for name, rows in run.tests.items():
+        test = write_csv(folder / "test.csv", rows)
+        scores[name] = json.loads(measure(*program, "evaluate", model, test, *switches).output)
+    return {"seconds": process.seconds, "megabytes": process.megabytes, "scores": scores}
+
+
+def report(folder):
+    scores, costs = defaultdict(lambda: defaultdict(list)), defaultdict(lambda: defaultdict(list))
+    for path in sorted(folder.glob("*.json")):
+        (name, tool), result = path.stem.split("."), json.loads(path.read_text())
+        costs[name.split("-")[0]][tool].append((result["seconds"], result["megabytes"]))
+        for benchmark, score in result["scores"].items():
+            scores[benchmark][tool].append(score)
+
+    def accuracy(results):
+        values = [100 * result["accuracy"] for result in results]
+        return f"{np.mean(values):.1f} ({min(values):.1f}-{max(values):.1f}, n={len(values)})"
+
+    def cost(results):
+        return f"{np.mean([r[0] for r in results]):.0f} s, {max(r[1] for r in results):.0f} MB"
+
+    def cells(by_tool, summary):
+        return [summary(by_tool[tool]) if by_tool.get(tool) else "" for tool in TOOLS]
+
+    def calibration(results):
+        return f"{np.mean([result['calibration_error'] for result in results]):.3f}"
+
+    print_table(
+        ("Accuracy, % (range)", *TOOLS, "signclf's calibration error"),
+        [
+            (n, *cells(t, accuracy), cells({"signclf": t.get("signclf")}, calibration)[0])
+            for n, t in scores.items()
+        ],
+    )
+    print_table(
+        ("Training", *TOOLS), [(name, *cells(tools, cost)) for name, tools in costs.items()]
+    )
+    both = [tools for tools in costs.values() if tools.get("signclf") and tools.get("finetune")]
+    ours, theirs = (sum(np.mean(tools[t], axis=0)[0] for tools in both) for t in TOOLS[:2])
+    if both:
+        print(f"\nSummed over {len(both)} benchmarks: {ours / theirs:.2f} of the fine-tune's time.")
+    print("12 of the 120 SIGNS test photos are copies of training photos.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public sets; see docs/benchmarks.md")
+    parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results")
+    parser.add_argument("--tools", nargs="*", choices=TOOLS, default=TOOLS)
+    parser.add_argument("--only", default="", help="only the runs whose names hold this")
+    parser.add_argument("--finetune-python", default=sys.executable)
+    parser.add_argument("--landmarks-python", default=sys.executable)
+    options = parser.parse_args()
+    folder = options.results.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    for run in runs(options.data.resolve(), folder):
+        shows_hands = run.training[0][0].suffix.lower() == ".jpg"
+        for tool in options.tools:
+            path = folder / f"{run.name}.{tool}.json"
+            if path.exists() or options.only not in run.name:
+                continue
+            if tool != "landmarks" or shows_hands:
+                print(path.stem, file=sys.stderr)
+                result = run_tool(tool, getattr(options, f"{tool}_python", None), run, folder)
+                (draft := folder / "draft").write_text(json.dumps(result))
+                draft.replace(path)
+    report(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""The benchmarks' splits of the public data sets, written as CSVs that every tool reads."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+SEEDS = (0, 1, 2)
+FIRST_NEW_SIGNER = 5582
+
+
+@dataclass(frozen=True)
+class Run:
+    """One training, and the benchmarks that its model is scored on."""
+
+    name: str
+    training: list[tuple[Path, str]]
+    tests: dict[str, list[tuple[Path, str]]]
+    seed: int = 0
+
+
+def write_csv(path, rows):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("path", "label"), *rows])
+    return path
+
+
+def by_folder(folder, pattern):
+    return [(path, path.parent.name) for path in sorted(folder.glob(pattern))]
+
+
+def by_first_character(folder):
+    return [(path, path.name[0]) for path in sorted(folder.iterdir())]
+
+
+def divide(rows, is_test):
+    return [row for row in rows if not is_test(row[0])], [row for row in rows if is_test(row[0])]
+
+
+def last_number(path):
+    return int(re.findall(r"\d+", path.stem)[-1])
+
+
+def classes(rows):
+    return [[row for row in rows if row[1] == label] for label in sorted({row[1] for row in rows})]
+
+
+def ten_a_class(rows):
+    spaced = (np.linspace(0, len(members) - 1, 10).astype(int) for members in classes(rows))
+    return [sorted(c)[i] for c, picks in zip(classes(rows), spaced, strict=True) for i in picks]
+
+
+def gunshot_split(data):
+    training, test = [], []
+    for members in classes(by_folder(data / "gunshots", "*/*.ogg")):
+        members.sort(key=lambda row: last_number(row[0]))
+        cut = len(members) - len(members) // 5
+        training += members[:cut]
+        test += members[cut:]
+    return training, test
+
+
+def in_wide_frames(rows, scene_path, folder):
+    """Each photo at 200 pixels, at a random place in a 640x480 scene."""
+    folder.mkdir(parents=True, exist_ok=True)
+    scene, random = (
+        Image.open(scene_path).convert("RGB").resize((640, 480)),
+        np.random.default_rng(0),
+    )
+    for path, label in rows:
+        corner, target = random.integers((441, 281)).tolist(), folder / f"{label}_{path.stem}.jpg"
+        if not target.exists():
+            frame = scene.copy()
+            frame.paste(Image.open(path).resize((200, 200)), corner)
+            frame.save(target, quality=92)
+        yield target, label
+
+
+def runs(data, scratch):
+    signs = [
+        row for part in ("train", "val") for row in by_first_character(data / f"signs/{part}_signs")
+    ]
+    digits = by_folder(data / "sign-digits/Dataset", "*/*.JPG")
+    six_digits = [row for row in digits if int(row[1]) < 6]
+    known, new = divide(digits, lambda path: last_number(path) >= FIRST_NEW_SIGNER)
+    wide = list(in_wide_frames(new, data / "formats/exif/Landscape_1.jpg", scratch / "wide"))
+    spoken = by_first_character(data / "fsdd/recordings")
+    takes, first_takes = divide(spoken, lambda path: last_number(path) < 5)
+    shots, last_shots = gunshot_split(data)
+    for seed in SEEDS:
+        tests = {
+            "SIGNS": by_first_character(data / "signs/test_signs"),
+            "SIGNS to digits": six_digits,
+        }
+        yield Run(f"signs-{seed}", signs, tests, seed)
+        tests = {"SIGNS to digits, 10 a class": six_digits}
+        yield Run(f"signs_few-{seed}", ten_a_class(signs), tests, seed)
+        tests = {"Digits, new signers": new, "Digits, small hands in a wide frame": wide}
+        yield Run(f"digits-{seed}", known, tests, seed)
+        yield Run(f"fsdd-{seed}", takes, {"FSDD, official": first_takes}, seed)
+        yield Run(f"gunshots-{seed}", shots, {"Gunshots": last_shots}, seed)
+    for fold in "12345":
+        sounds = by_folder(data / "esc10", "*/*.ogg")
+        training, test = divide(sounds, lambda path, fold=fold: path.name[0] == fold)
+        yield Run(f"esc10-{fold}", training, {"ESC-10": test})
+    for speaker in sorted({path.name.split("_")[1] for path, _ in spoken}):
+        training, test = divide(spoken, lambda path, speaker=speaker: speaker in path.name)
+        yield Run(f"speaker-{speaker}", training, {"FSDD, new speaker": test})
+        tests = {"FSDD, new speaker, 10 a class": test}
+        yield Run(f"speaker_few-{speaker}", ten_a_class(training), tests)
