@@ -163,7 +163,9 @@ def _predict_sources(
             path = str(source) if isinstance(source, Path) else None
             if isinstance(result, UnreadableFile):
                 yield Prediction(path, error=result.reason)
-            elif reason := missing_subject(description, result, row := next(rows)):
+                continue
+            row: np.ndarray = next(rows)
+            if reason := missing_subject(description, result, row):
                 yield Prediction(path, reason=reason)
             else:
                 scores = dict(zip(description.class_names, row.tolist(), strict=True))

@@ -2,9 +2,10 @@
 
 import base64
 import io
+import os
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from .media.inputs import AudioInput, ImageInput, ModelInput, loudest_part
 from .media.sound import resample
 from .reports.evaluation import Evaluation
 from .reports.inspection import Inspection
-from .reports.result import Result, render
+from .reports.result import Block, Finding, Result, render
 from .reports.training import TrainingResults
 from .sources.examples import Example
 from .writing import PathLike, check_output, write_text
@@ -47,15 +48,28 @@ class Page:
 
 def save_page(result: Result, path: PathLike) -> None:
     check_output(path, ".html")
+    blocks = result.blocks()
     if isinstance(result, Inspection):
-        page = _inspection_page(result)
+        page, blocks = _inspection_page(result), _without_root(blocks, result.examples)
     elif isinstance(result, TrainingResults):
         page = _training_page(result)
     else:
         assert isinstance(result, Evaluation)
         page = _evaluation_page(result)
     figures = {title: _figure_url(figure) for title, figure in page.figures.items()}
-    write_text(path, render("page.html", page=page, figures=figures, blocks=result.blocks()))
+    write_text(path, render("page.html", page=page, figures=figures, blocks=blocks))
+
+
+def _without_root(blocks: list[Block], examples: Iterable[Example]) -> list[Block]:
+    """A page gets passed on, and its reader needs no path into the writer's home folder."""
+    root = os.path.commonprefix([example.name for example in examples])
+    root = root[: root.rfind(os.sep) + 1]
+    return [
+        replace(block, examples=[text.replace(root, "") for text in block.examples])
+        if isinstance(block, Finding) and len(root) > 1
+        else block
+        for block in blocks
+    ]
 
 
 def _evaluation_page(evaluation: Evaluation) -> Page:

@@ -119,9 +119,8 @@ def photo_grid(data: Data, *, per_class: int = 8, labels: str | None = None) -> 
     rows = figure.subplots(len(members), squeeze=False)[:, 0]
     for axes, (name, examples) in zip(rows, members.items(), strict=True):
         photos = spec.stack([spec.decode(example.source) for example in examples])
-        axes.imshow(
-            np.hstack(np.pad(photos, [(0, 0), (0, 0), (0, 4), (0, 0)], constant_values=255))
-        )
+        gap = np.full((96, 4, 3), 255, np.uint8)
+        axes.imshow(np.hstack([part for photo in photos for part in (photo, gap)]))
         axes.set(xlim=(-0.5, 100 * per_class), xticks=[], yticks=[], frame_on=False)
         axes.set_ylabel(name, rotation=0, ha="right", va="center")
     return figure

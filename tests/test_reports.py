@@ -19,6 +19,7 @@ def pages(tmp_path_factory, sounds, hands):
         for source, name in zip(sorted(data.iterdir()), NASTY, strict=True):
             for file in shutil.copytree(source, folder / kind / name).iterdir():
                 file.rename(file.with_name(f"<b>{file.name}"))
+        shutil.copy(next((folder / kind).glob("*/*")), folder / kind / name / f"copy{file.suffix}")
         ksc.inspect(folder / kind, report=folder / f"{kind}_inspect.html")
         options = {"model": model, "epochs": 1, "report": folder / f"{kind}_train.html"}
         trained = ksc.train(folder / kind, **options)
@@ -35,6 +36,7 @@ def test_pages_are_small_and_escape_names(pages):
         assert "&lt;img src=x" in text
         assert "<img src=x" not in text
         assert "<b>" not in text
+        assert str(page.parent) not in text
 
 
 @pytest.mark.browser

@@ -89,6 +89,11 @@ def test_a_class_of_silence_is_an_answer(random):
     assert ksc.predict(model, np.zeros(4000))[0].label == "quiet"
 
 
+def test_two_silent_classes_are_refused():
+    with pytest.raises(ksc.InputError, match="are silent"):
+        ksc.train((np.zeros((8, 4000)), [0, 1] * 4), sampling_rate=8000, validation=0)
+
+
 def test_without_weights_auto_says_so_and_a_named_model_fails(hands, capsys):
     assert ksc.train(hands, epochs=1).name == "image_resnet"
     assert "Going without hand_pretrained" in capsys.readouterr().err

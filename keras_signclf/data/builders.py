@@ -1,7 +1,7 @@
 """From any form of `DATA` to `tf.data` datasets."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import tensorflow as tf
@@ -16,7 +16,7 @@ from ..sources.splits import Validation, find_training_examples, split
 from .augmentation import vary_pictures, vary_samples
 from .batches import batches
 
-Datasets = tf.data.Dataset | tuple[tf.data.Dataset, tf.data.Dataset]
+Datasets: TypeAlias = tf.data.Dataset | tuple[tf.data.Dataset, tf.data.Dataset]
 
 
 def audio_dataset(

@@ -119,7 +119,8 @@ def export(
                 f"{str(error).strip()[-400:]}"
             ) from error
         gaps = np.abs(actual - runner(model, description)(probes)).max(axis=1)
-        scores = [evaluate(m, data, labels=labels).accuracy for m in (exported, model) if examples]
+        rows = [(example.source, example.label) for example in examples]
+        scores = [evaluate(each, rows).accuracy for each in (exported, model) if rows]
         _check(path, gaps, scores, quantize)
         return Export(str(path), draft.stat().st_size, float(gaps.max()), *scores)
 

@@ -17,6 +17,7 @@ DIRECTION_SCALE = 0.03
 _SURE, _PRESENT = 0.9, 0.4
 _PALM_SIZES = (96, 256)  # A palm is found when it is about a sixth of the detector's input.
 _MARGIN = 1.45
+_WHOLE_PICTURE = np.array([[0.5, 0.5], [1, 0], [0, 1]], "float32")
 
 
 @register
@@ -42,7 +43,7 @@ class HandFeatures(Float32Layer):
         """Both networks come built."""
 
     def call(self, images: Tensor) -> Tensor:
-        whole = ops.zeros_like(images[:, :3, 0, :2]) + np.float32([[0.5, 0.5], [1, 0], [0, 1]])
+        whole = ops.zeros_like(images[:, :3, 0, :2]) + _WHOLE_PICTURE
         first = self._sighting(ops.image.resize(images, (LOOK_SIZE, LOOK_SIZE)), whole)
         searched = where_needed(first[:, 0] < _SURE, self._search, images, first)
         sighting = _surer(first, searched)

@@ -16,7 +16,7 @@ from .result import Finding
 _MAX_EXAMPLES, _MIN_CLASS_SIZE = 5, 5
 _SHORTCUT_GAP, _SHORTCUT_DEVIATIONS = 0.6, 4
 _SHORTCUT_ADVICE = {
-    "rate": "`train` resamples all files to the lowest rate, but their origin may still show.",
+    "rate": "Training resamples all files to the lowest rate, but their origin may still show.",
     "length": "Cut all clips alike, unless the sounds themselves differ in length.",
     "size": "A camera or a crop may give the class away.",
     "channels": "A recorder or a camera may give the class away.",
@@ -74,7 +74,7 @@ def copies(sets: Sequence[Sequence[Measurement]]) -> Iterator[Finding]:
         advice = "They inflate the held-out score. Delete the copies on the training side."
         yield report("copies across splits", found, "lie on two sides of your split", advice)
     if found := [m for m in sets if not span(m, "label") and not span(m, "part")]:
-        advice = "They add nothing, so you can delete them. `train` keeps each set on one side."
+        advice = "They add nothing, so you can delete them. Training keeps each set on one side."
         yield report("copies", found, "lie within one class", advice)
 
 
@@ -88,7 +88,7 @@ def shortcuts(measured: Sequence[Measurement]) -> Iterator[Finding]:
         values = sorted({row[name] for row in described}, key=by_number)
         position = {value: number for number, value in enumerate(values)}
         counts = np.zeros((len(classes), len(values)))
-        np.add.at(counts, (labels, [position[row[name]] for row in described]), 1)
+        np.add.at(counts, (labels, np.array([position[row[name]] for row in described])), 1)
         lines = [
             f"{label}: {text}"
             for label, own in zip(classes, counts, strict=True)
@@ -135,5 +135,5 @@ def class_sizes(counts: dict[str, int]) -> Iterator[Finding]:
         yield Finding("small classes", message, "Add files to them.", small)
     elif max(counts.values()) >= 3 * min(counts.values()):
         message = f"Classes range from {min(counts.values())} to {max(counts.values())} files."
-        advice = "`train` weighs them alike. Judge the model by its balanced accuracy."
+        advice = "Training weighs them alike. Judge the model by its balanced accuracy."
         yield Finding("unequal classes", message, advice)

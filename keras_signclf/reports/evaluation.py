@@ -110,7 +110,7 @@ class Evaluation(Result):
     def mistakes(self) -> list[tuple[Example, str, float | None]]:
         """Each wrong example with its answer and confidence, the most confident first."""
         confidence, answers = np.nan_to_num(self.probabilities.max(axis=1)), self.answers
-        wrong = np.flatnonzero(self.predictions != self.labels)
+        wrong = np.flatnonzero(self.predictions != self.labels).tolist()
         return [
             (self.examples[i], answers[self.predictions[i]], float(confidence[i]) or None)
             for i in sorted(wrong, key=lambda i: -confidence[i])

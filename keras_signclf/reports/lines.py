@@ -46,10 +46,11 @@ def csv_line(*cells: object) -> str:
         for cell in cells
     ]
     # Quoted text stays one cell in a spreadsheet that splits at semicolons, too.
-    quoting = (
-        csv.QUOTE_NONNUMERIC if {";", "\t"} & set("".join(map(str, safe))) else csv.QUOTE_MINIMAL
+    has_separator = {";", "\t"} & set("".join(map(str, safe)))
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC if has_separator else csv.QUOTE_MINIMAL).writerow(
+        safe
     )
-    csv.writer(text := io.StringIO(), quoting=quoting).writerow(safe)
     return text.getvalue().removesuffix("\r\n")
 
 

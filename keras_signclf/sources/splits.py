@@ -102,7 +102,7 @@ def hold_out(
     for label in np.argsort(totals, kind="stable"):
         if held[label] or not totals[label]:
             continue
-        holders = np.flatnonzero(counts[:, label])
+        holders = np.flatnonzero(counts[:, label]).tolist()
         unit = next((unit for unit in holders if harm(unit) < 0), None)
         unit = min(holders, key=harm) if unit is None else unit
         if harm(unit) < np.inf:

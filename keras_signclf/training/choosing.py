@@ -83,7 +83,8 @@ def _look_for_hands(candidate: Candidate, training: np.ndarray) -> tuple[float, 
     shares = sorted(np.mean([not features.is_empty(i) for i in indices]) for indices in probes)
     # One class may stand for "no sign".
     signs = shares[1:] if len(shares) > 2 else shares
-    return float(np.mean(shares)), np.mean(signs) >= _MIN_SHARE_OF_HANDS and min(signs) > 0.3
+    shows_hands = bool(np.mean(signs) >= _MIN_SHARE_OF_HANDS and min(signs) > 0.5)
+    return float(np.mean(shares)), shows_hands
 
 
 def _try_rival(job: Job, name: str, training: np.ndarray, own: Rehearsal) -> Choice | None:

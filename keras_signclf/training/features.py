@@ -43,7 +43,7 @@ class Features:
         missing = indices[self._places[indices] < 0]
         if not len(missing):
             return
-        with progress.bar(title, len(missing)) as advance:
+        with progress.bar(title if self._run else "Preparing", len(missing)) as advance:
             for start in range(0, len(missing), _BATCH_SIZE):
                 batch = missing[start : start + _BATCH_SIZE]
                 # XLA would compile again for a short last batch.
@@ -68,4 +68,4 @@ class Features:
         """`is_empty` for every example."""
         everything = np.arange(len(self._places))
         self.compute(everything)
-        return np.array([self.is_empty(index) for index in everything])
+        return np.array([self.is_empty(index) for index in everything.tolist()])

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from .. import progress
+from ..errors import InputError
 from ..models.assembly import compile_for_labels
 from ..reports.evaluation import Evaluation
 from ..sources.splits import block_folds, hold_out
@@ -33,10 +34,20 @@ class Rehearsal:
 
 def has_empty_class(learner: Learner, indices: np.ndarray) -> bool:
     """Whether a class is mostly silence or photos with no hand, so that those are an answer."""
-    labels = learner.labels[indices]
-    return bool(
-        (2 * np.bincount(labels, learner.features.empty[indices]) > np.bincount(labels)).any()
-    )
+    labels, is_empty = learner.labels[indices], learner.features.empty[indices]
+    empty = np.flatnonzero(2 * np.bincount(labels, is_empty) > np.bincount(labels))
+    if len(empty) > 1:
+        first, second = (learner.class_names[label] for label in empty[:2])
+        is_sound = learner.features.data.input.kind == "sound"
+        raise InputError(
+            f'Most files of both "{first}" and "{second}" '
+            + (
+                "are silent. Record them again."
+                if is_sound
+                else "show no hand. Use --model image_pretrained."
+            )
+        )
+    return len(empty) == 1
 
 
 def usable(learner: Learner, indices: np.ndarray) -> np.ndarray:

@@ -100,7 +100,7 @@ class Learner:
         """Loss and accuracy. Keras's validation is slower, and fails on uneven device shares."""
         logits, labels = self.logits(indices), self.labels[indices]
         return {
-            f"{prefix}loss": cross_entropy(logits, labels),
+            f"{prefix}loss": cross_entropy(logits, labels, self.recipe.label_smoothing),
             f"{prefix}accuracy": float((logits.argmax(axis=1) == labels).mean()),
         }
 
