@@ -4,6 +4,7 @@ import argparse
 
 import keras
 import numpy as np
+import tensorflow as tf
 
 import keras_signclf as ksc
 
@@ -34,11 +35,17 @@ pixels, labels = next(iter(train_ds))
 def accuracies(factory, settings, learning_rate, batch_size, epochs, seed):
     keras.utils.set_random_seed(seed)
     model = factory(train_ds.class_names, learning_rate=learning_rate, **settings)
-    # Many steps in one call: these networks are so small that Python would take most of the time.
-    model.compile(model.optimizer, model.loss, metrics=["accuracy"], steps_per_execution=64)
-    model.fit(pixels, labels, batch_size=batch_size, epochs=options.epochs or epochs, verbose=0)
+    # These networks are so small that Keras's work around each step and epoch would take most of
+    # the time. So all epochs are one pass over a repeated dataset, with many steps to a call.
+    xla = factory is ksc.models.sign_mlp
+    model.compile(
+        model.optimizer, model.loss, metrics=["accuracy"], steps_per_execution=500, jit_compile=xla
+    )
+    order = tf.data.Dataset.range(len(labels)).shuffle(len(labels)).batch(batch_size)
+    batches = order.map(lambda rows: (tf.gather(pixels, rows), tf.gather(labels, rows)))
+    model.fit(batches.repeat(options.epochs or epochs).prefetch(4), shuffle=False, verbose=0)
     test = ksc.evaluate(model, options.test, labels=options.labels, verbose=False)
-    return model.evaluate(pixels, labels, verbose=0)[1], test.accuracy
+    return np.mean(np.argmax(model(pixels), axis=1) == labels), test.accuracy
 
 
 for row in ROWS:

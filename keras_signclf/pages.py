@@ -62,11 +62,11 @@ def save_page(result: Result, path: PathLike) -> None:
 
 def _without_root(blocks: list[Block], examples: Iterable[Example]) -> list[Block]:
     """A page gets passed on, and its reader needs no path into the writer's home folder."""
-    root = os.path.commonprefix([example.name for example in examples])
-    root = root[: root.rfind(os.sep) + 1]
+    folders = [set(Path(example.name).parents) for example in examples]
+    root = max(map(str, set.intersection(*folders)), key=len, default="") + os.sep
     return [
         replace(block, examples=[text.replace(root, "") for text in block.examples])
-        if isinstance(block, Finding) and len(root) > 1
+        if isinstance(block, Finding) and len(root) > 2
         else block
         for block in blocks
     ]
