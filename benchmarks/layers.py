@@ -58,10 +58,17 @@ def training_step():
         return type(layer).from_config(layer.get_config())
 
     ours = ksc.models.audio_cnn()
-    theirs = keras.models.clone_model(ours, clone_function=swap)
-    theirs.compile("adam", ours.loss, metrics=["accuracy"])
     batch = random.normal(0, 0.1, (32, 30000)).astype("f"), np.arange(32) % 6
-    peers = {"with tf.nn.lrn": lambda: theirs.train_on_batch(*batch)}
+
+    def step_with(optimizer):
+        model = keras.models.clone_model(ours, clone_function=swap)
+        model.compile(optimizer, ours.loss, metrics=["accuracy"])
+        return lambda: model.train_on_batch(*batch)
+
+    peers = {
+        "with tf.nn.lrn and Keras's Adam": step_with("adam"),
+        "with tf.nn.lrn and our Adam": step_with(type(ours.optimizer)()),
+    }
     return compare("audio_cnn step", lambda: ours.train_on_batch(*batch), peers, repeats=12)
 
 

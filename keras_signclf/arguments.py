@@ -7,8 +7,8 @@ from . import __version__
 
 _DATA = "class folders, a flat folder with --labels, a CSV of path,label[,group], or a SIGNS .h5"
 _MODELS = (
-    "auto (the default), audio_pretrained, audio_resnet, audio_cnn, hand_pretrained, "
-    "image_pretrained, image_finetuned, image_resnet, sign_cnn or sign_mlp"
+    "auto (the default), audio_pretrained, audio_combined, audio_resnet, audio_cnn, "
+    "hand_pretrained, image_pretrained, image_finetuned, image_resnet, sign_cnn or sign_mlp"
 )
 
 

@@ -75,7 +75,9 @@ def _reporting_errors(answers: Iterable[Any]) -> Iterator[Any]:
         else:
             yield answer
     if num_failed:
-        raise ksc.InputError(f"{num_failed} file(s) could not be read.")
+        from .progress import counted
+
+        raise ksc.InputError(f"{counted(num_failed, 'file')} could not be read.")
 
 
 def _hide_library_noise() -> None:

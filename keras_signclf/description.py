@@ -6,7 +6,7 @@ from typing import Any
 from .errors import InputError
 from .media.inputs import AudioInput, ImageInput, ModelInput
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def handle_unreadable(errors: Sequence[UnreadableFile], total: int, skip_bad: bo
             f"Cannot read {len(errors)} of the {total} files:\n{listing}\n"
             "Fix or remove them, or go on without them: --skip-bad (skip_bad=True)."
         )
-    progress.note(f"Skipped {len(errors)} unreadable file(s):\n{listing}")
+    progress.note(f"Skipped {progress.counted(len(errors), 'unreadable file')}:\n{listing}")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,14 @@ from .loading import Model, resolve
 from .media.inputs import ImageInput, ModelInput
 from .media.kinds import Source, kind_of
 from .media.levels import is_silent
-from .media.parallel import read_all
+from .media.parallel import batched, in_parallel, read_all
 from .reports.evaluation import Evaluation
-from .runtimes import runner
+from .runtimes import NUM_THREADS, ExportedModel, runner
 from .sources.finding import Data, Groups, find_test_examples
 from .sources.folders import list_files
 from .writing import PathLike, check_output
 
 Inputs = PathLike | np.ndarray | Iterable[PathLike | np.ndarray]
-_BATCH_SIZE = 16
 
 
 @dataclass(frozen=True)
@@ -154,20 +154,31 @@ def _predict_sources(
             raise UnreadableFile(source, f"it is a {kind}. Give this model a {spec.kind}.")
         return spec.decode(source)
 
-    results = read_all(read, sources)
-    for start in range(0, len(sources), _BATCH_SIZE):
-        batch = list(zip(sources[start : start + _BATCH_SIZE], results, strict=False))
+    def answer(batch: list[tuple[Source, np.ndarray | UnreadableFile]]) -> list[Prediction]:
         arrays = [array for _, array in batch if isinstance(array, np.ndarray)]
         rows = iter(run(spec.stack(arrays)) if arrays else ())
-        for source, result in batch:
-            path = str(source) if isinstance(source, Path) else None
-            if isinstance(result, UnreadableFile):
-                yield Prediction(path, error=result.reason)
-                continue
-            row: np.ndarray = next(rows)
-            if reason := missing_subject(description, result, row):
-                yield Prediction(path, reason=reason)
-            else:
-                scores = dict(zip(description.class_names, row.tolist(), strict=True))
-                label = description.class_names[row.argmax()]
-                yield Prediction(path, label, scores[label], scores)
+        return [
+            Prediction(_path(source), error=result.reason)
+            if isinstance(result, UnreadableFile)
+            else _prediction(description, source, result, next(rows))
+            for source, result in batch
+        ]
+
+    batches = batched(zip(sources, read_all(read, sources), strict=True), spec.batch_size)
+    # LiteRT runs one batch at a time.
+    num_threads = 1 if isinstance(model, ExportedModel) else NUM_THREADS
+    return chain.from_iterable(in_parallel(answer, batches, num_threads))
+
+
+def _prediction(
+    description: Description, source: Source, array: np.ndarray, row: np.ndarray
+) -> Prediction:
+    if reason := missing_subject(description, array, row):
+        return Prediction(_path(source), reason=reason)
+    scores = dict(zip(description.class_names, row.tolist(), strict=True))
+    label = description.class_names[row.argmax()]
+    return Prediction(_path(source), label, scores[label], scores)
+
+
+def _path(source: Source) -> str | None:
+    return str(source) if isinstance(source, Path) else None

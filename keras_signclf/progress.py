@@ -27,6 +27,11 @@ def note(text: str) -> None:
         _console.print(text, soft_wrap=True)
 
 
+def counted(number: int, noun: str) -> str:
+    """Such as "1 file" or "2 classes"."""
+    return f"{number} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+
+
 @contextmanager
 def bar(title: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Shows a bar, unless one is showing, and yields the function that advances it."""

@@ -16,6 +16,8 @@ from .errors import import_extra
 
 Run = Callable[[np.ndarray], np.ndarray]
 METADATA_KEY = "signclf.json"
+NUM_THREADS = 2
+"""Batches to run at once in TensorFlow, where one alone leaves cores idle between operations."""
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from keras import ops
 from making import python, tone
 from scipy import ndimage, signal
+from scipy.spatial.distance import pdist
 
 from keras_signclf.layers import LRN, LogSpectrogram, Normalize255
+from keras_signclf.layers.bone_angles import AppendBoneAngles
 from keras_signclf.layers.forms import portable
-from keras_signclf.layers.sound_features import CenterInTime, Rhythm
+from keras_signclf.layers.sound_features import AsPicture, CenterInTime, Rhythm
 from keras_signclf.layers.views import crop
 
 CASES = [
@@ -64,6 +66,22 @@ def test_spectrogram_matches_scipy(rate, window_ms, step_ms):
     x = np.random.default_rng(0).normal(0, 0.1, (2, rate // 4)).astype("f")
     actual = run(LogSpectrogram(rate, window_ms, step_ms), x)
     np.testing.assert_allclose(actual, scipy_level(x, rate, window_ms, step_ms), atol=2e-3)
+
+
+def test_the_spectrograms_gradient_matches_a_finite_difference(random):
+    layer, (x, direction) = LogSpectrogram(8000, eps=1e-5), random.normal(size=(2, 1, 400))
+    if keras.backend.backend() == "jax":
+        import jax
+
+        gradient = jax.grad(lambda x: layer(x).sum())(x.astype("f"))
+    else:
+        with tf.GradientTape() as tape:
+            tape.watch(samples := tf.constant(x, "float32"))
+            level = layer(samples)
+        gradient = tape.gradient(level, samples)
+    low, high = (scipy_level(x + h * direction, 8000, 20, 10) for h in (-1e-6, 1e-6))
+    expected = np.log((np.exp(high) + 1e-5) / (np.exp(low) + 1e-5)).sum() / 2e-6
+    assert np.sum(gradient * direction) == pytest.approx(expected, rel=1e-3)
 
 
 def test_several_layers_at_once_do_not_deadlock():
@@ -148,6 +166,27 @@ def test_rhythm_peaks_at_the_rate_of_pulses():
     level = np.tile(np.sin(2 * np.pi * 12 * np.arange(200) / 100)[None, :, None], 8).astype("f")
     strongest = run(Rhythm(), level)[0, -Rhythm.NUM_RATES :].argmax()
     assert np.geomspace(1, 45, Rhythm.NUM_RATES)[strongest] == pytest.approx(12, rel=0.05)
+
+
+def test_a_level_is_drawn_with_time_across_and_its_peak_white():
+    level = np.full((1, 6, 4), 3 - np.log(1e4), "f")  # 40 dB below the peak.
+    level[0, 3:, :2] = 3
+    picture = run(AsPicture(80), level)
+    assert picture.shape == (1, 8, 12, 3)
+    np.testing.assert_allclose(
+        picture[0, [0, 0, 7], [11, 0, 11]].T, [[255, 127.5, 127.5]] * 3, 1e-5
+    )
+
+
+def test_bone_angles_match_those_between_the_points(random):
+    hands = random.normal(size=(2, 21, 3))
+    features = np.concatenate([np.ones(1152), *map(pdist, hands), np.ones(3)])
+    fingers = np.column_stack([np.zeros(5, int), np.arange(1, 21).reshape(5, 4)])
+    bones = np.diff(hands[:, fingers], axis=2).reshape(2, 20, 3)
+    expected = np.concatenate([features, *(1 - pdist(each, "cosine") for each in bones)])
+    actual = run(AppendBoneAngles(), np.array([features, 0 * features], "f"))
+    np.testing.assert_allclose(actual[0], expected, atol=1e-4)
+    assert not actual[1].any()
 
 
 def test_a_turned_crop_matches_scipy(random):

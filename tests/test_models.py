@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import keras_signclf as ksc
+from keras_signclf.layers.adam import Adam
 from keras_signclf.training.recipes import RECIPES
 
 
@@ -15,7 +16,7 @@ def test_every_factory_has_a_recipe():
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_contract(name, tmp_path, random):
-    options = {"weights": None} if "pretrained" in name or "finetuned" in name else {}
+    options = {"weights": None} if name.endswith(("pretrained", "finetuned", "combined")) else {}
     if name == "audio_cnn":
         options["duration"] = 0.1
     model = getattr(ksc.models, name)(["x", "y", "z"], **options)
@@ -54,6 +55,17 @@ def test_docstring_examples(module):
 def test_a_narrow_resnet_trains(random):
     model, x = ksc.models.image_resnet(width=8), random.random((32, 64, 64, 3), "f")
     assert np.isfinite([model.train_on_batch(x, np.arange(32) % 6) for _ in range(5)]).all()
+
+
+def test_our_adam_takes_the_steps_of_keras(random):
+    x, weights = random.normal(size=(4, 1000)).astype("f"), []
+    for optimizer in (Adam(), keras.optimizers.Adam()):
+        model = keras.Sequential([keras.layers.Dense(1000, kernel_initializer="identity")])
+        model.compile(optimizer, "mse")
+        model.fit(x, x + 1, epochs=3, shuffle=False, verbose=0)
+        weights.append(model.get_weights()[0])
+    np.testing.assert_allclose(*weights, atol=1e-5)
+    assert np.abs(weights[0] - np.eye(1000)).mean() > 1e-3
 
 
 def test_reference_options():

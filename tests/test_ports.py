@@ -4,7 +4,6 @@ import keras
 import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter
-from safetensors import safe_open
 
 from keras_signclf.models import imagenet, mediapipe, weights, whisper
 from keras_signclf.sources.synthetic import synthetic_hand, synthetic_sound
@@ -55,9 +54,8 @@ def test_whisper_front_end_and_encoder(random):
 
     padded = np.pad(clip, 200, "reflect")[None, :-160]  # The original centres its frames.
     inputs = keras.Input(padded.shape[1:])
-    port = keras.Model(inputs, whisper.encoder(whisper.log_mel(inputs, 16000)))
-    with safe_open(weights.WHISPER.path(), "numpy") as file:
-        whisper.fill_encoder(port, lambda name: file.get_tensor(f"model.encoder.{name}"))
+    depths = whisper.encoder(whisper.log_mel(inputs, 16000), weights.WHISPER.path())
+    port = keras.Model(inputs, depths)
     for actual, expected in zip(port(padded)[1:], outputs, strict=True):
         np.testing.assert_allclose(actual, expected.numpy(), rtol=1e-3, atol=5e-3)
 

@@ -36,11 +36,33 @@ def sound_model():
     return ksc.train(draw(synthetic_sound, SOUND_CLASSES, 5, 0), sampling_rate=16000, duration=1)
 
 
+@pytest.fixture(scope="module")
+def combined_model():
+    data = draw(synthetic_sound, SOUND_CLASSES, 5, 0)
+    return ksc.train(data, model="audio_combined", sampling_rate=16000, duration=1)
+
+
 def test_five_sounds_a_class_are_enough_at_any_level_and_place(sound_model):
     assert sound_model.results.reason.startswith("Chose audio_pretrained")
     clips, labels = draw(synthetic_sound, SOUND_CLASSES, 3, 1)
     for change in (lambda x: x, lambda x: x / 300, lambda x: np.pad(x, (7777, 0))):
         assert answers(sound_model, [change(clip) for clip in clips]) == labels
+
+
+def test_the_combined_model_is_tried_only_when_there_is_something_to_gain(sound_model):
+    assert "audio_combined" not in sound_model.results.reason
+    clips, labels = draw(synthetic_sound, SOUND_CLASSES, 12, 0)
+    labels[:2] = labels[1::-1]
+    assert (
+        "audio_combined"
+        in ksc.train((clips, labels), sampling_rate=16000, validation=0).results.reason
+    )
+
+
+def test_the_combined_model_at_any_level_and_place(combined_model):
+    clips, labels = draw(synthetic_sound, SOUND_CLASSES, 3, 1)
+    for change in (lambda x: x, lambda x: x / 300, lambda x: np.pad(x, (7777, 0))):
+        assert answers(combined_model, [change(clip) for clip in clips]) == labels
 
 
 def test_classes_that_differ_only_above_8_khz_get_another_model(tmp_path, random):
@@ -111,8 +133,14 @@ def test_a_search_keeps_the_backbone(sounds):
     assert ksc.evaluate(model, sounds).accuracy == 1
 
 
+def test_a_resumed_search_keeps_its_model_whatever_auto_would_choose(sounds, tmp_path):
+    ksc.tune(sounds, model="audio_combined", max_trials=1, directory=tmp_path)
+    model = ksc.tune(sounds, max_trials=2, directory=tmp_path)
+    assert (model.name, len(model.results.trials)) == ("audio_combined", 2)
+
+
 @pytest.mark.parametrize("suffix", [".tflite", ".onnx"])
-@pytest.mark.parametrize("kind", ["sound", "hand", "image"])
+@pytest.mark.parametrize("kind", ["sound", "combined", "hand", "image"])
 def test_exports(kind, suffix, request, tmp_path):
     model = request.getfixturevalue(f"{kind}_model")
     full = ksc.export(model, tmp_path / f"full{suffix}")

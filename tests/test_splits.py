@@ -16,7 +16,6 @@ from keras_signclf.sources.splits import (
     find_training_examples,
     split,
     stratified_folds,
-    units_of,
 )
 from keras_signclf.sources.synthetic import synthetic_hand
 
@@ -63,7 +62,7 @@ def test_exact_and_near_copies_of_photos_are_one_unit(tmp_path, random):
     write_picture(tmp_path / "a/6.png", photos[0])
     smaller = np.asarray(Image.fromarray(photos[1]).resize((80, 80)))
     write_picture(tmp_path / "a/7.jpg", smaller * 0.85, quality=75)
-    units = units_of(decode(find_examples(tmp_path), ImageInput(64, 64)))
+    units = decode(find_examples(tmp_path), ImageInput(64, 64)).units
     assert units.tolist() == [0, 1, 2, 3, 4, 5, 0, 1]
 
 
@@ -72,13 +71,8 @@ def test_a_reencoded_quieter_sound_is_one_unit_with_its_original(tmp_path, sound
     for number, clip in enumerate(clips):
         write_sound(tmp_path / f"a/{number}.wav", clip)
     write_sound(tmp_path / "a/4.ogg", 0.3 * clips[2])
-    assert units_of(decode(find_examples(tmp_path), AudioInput(16000, 8000))).tolist() == [
-        0,
-        1,
-        2,
-        3,
-        2,
-    ]
+    units = decode(find_examples(tmp_path), AudioInput(16000, 8000)).units
+    assert units.tolist() == [0, 1, 2, 3, 2]
 
 
 def test_a_class_of_alike_sounds_can_still_be_split(random):
@@ -87,6 +81,13 @@ def test_a_class_of_alike_sounds_can_still_be_split(random):
     data = decode(find_examples((clips, [0] * 10)), AudioInput(16000, 4800))
     assert len(data.near_copies)
     assert len(split(data, 0.2, 0)[1]) == 2
+
+
+def test_no_block_takes_most_of_a_class_out_of_training():
+    data = decoded([0] * 20 + [1] * 20, ["chain"] * 18 + list(map(str, range(22))))
+    folds = block_folds(data, np.arange(40), 4)
+    assert sorted(np.concatenate(folds)) == list(range(18, 40))
+    assert block_folds(decoded([0, 0, 1, 1], ["a", "a", "b", "b"]), np.arange(4), 4) == []
 
 
 def test_validation_data_loses_its_copies_of_training_files(random):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -10,7 +11,7 @@ from making import python
 
 import keras_signclf as ksc
 from keras_signclf import description, writing
-from keras_signclf.tuning import tuner
+from keras_signclf.tuning import directory
 
 STORED = Path(__file__).parent / "stored"
 
@@ -28,7 +29,7 @@ def test_models_of_every_format_give_their_recorded_answers(version):
         )
 
 
-@pytest.mark.parametrize("version", range(1, tuner.FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, directory.FORMAT_VERSION + 1))
 def test_searches_of_every_format_resume(version, tmp_path):
     shutil.copytree(STORED / f"search_{version}", tmp_path, dirs_exist_ok=True)
     pixels = (np.arange(12 * 192) ** 2 % 251).astype("uint8").reshape(12, 8, 8, 3)
@@ -43,9 +44,7 @@ def test_searches_of_every_format_resume(version, tmp_path):
 def test_a_newer_format_says_to_upgrade(sound, tmp_path):
     with zipfile.ZipFile(sound.path) as old, zipfile.ZipFile(tmp_path / "new.keras", "w") as new:
         for name in old.namelist():
-            new.writestr(
-                name, old.read(name).replace(b'"format_version": 1', b'"format_version": 9')
-            )
+            new.writestr(name, re.sub(rb'(?<="format_version": )\d+', b"9", old.read(name)))
     with pytest.raises(ksc.InputError, match=r"new\.keras.*format 9.*Upgrade"):
         ksc.load(tmp_path / "new.keras")
 

@@ -14,9 +14,12 @@ import pytest
 from making import signclf
 
 import keras_signclf as ksc
+from keras_signclf.sources.finding import find_examples
 from keras_signclf.training import features
+from keras_signclf.training.job import Job
 from keras_signclf.training.recipes import RECIPES
 from keras_signclf.tuning.spaces import settings
+from keras_signclf.tuning.trials import _AdjustableHead
 
 QUICK = {"model": "sign_cnn", "epochs": 2, "image_size": 16}
 FLAGS = ["--model", "sign_cnn", "--epochs", "2", "--image-size", "16", "--json"]
@@ -103,6 +106,24 @@ def test_a_frozen_part_runs_once_for_all_trials(sounds, monkeypatch):
     monkeypatch.setattr(features.Store, "append", lambda s, a: rows.append(a.ndim) or append(s, a))
     ksc.tune(sounds, model="audio_resnet", epochs=1, max_trials=3)
     assert (rows.count(1), rows.count(3)) == (72, 72)  # Decoded clips, and spectrograms.
+
+
+def test_one_traced_head_follows_each_trials_settings(sounds):
+    job = Job(find_examples(sounds), "sounds", {}, None, None, False, 0)
+    candidate = job.candidate(ksc.models.audio_pretrained(3, duration=0.3, weights=None))
+    candidate.features.compute(everything := np.arange(72))
+    head = _AdjustableHead(candidate, 0)
+
+    def fitted(learner):
+        learner.fit(everything, epochs=12)
+        return learner.logits(everything)
+
+    chosen = {"learning_rate": 0.7, "batch_size": 16, "dropout": 0.0, "weight_decay": 0.1}
+    with_dropout = fitted(head.adjusted(**chosen | {"dropout": 0.5}))
+    fitted(head.adjusted(5.0, 32, 0.2, 1e-4))
+    actual = fitted(head.adjusted(**chosen))
+    np.testing.assert_allclose(actual, fitted(candidate.learner(0, **chosen)), atol=1e-3)
+    assert 1e-3 < np.abs(with_dropout - actual).mean() < 0.1 * np.abs(actual).mean()
 
 
 def test_diverging_trials_are_skipped_unless_all_do(hands):

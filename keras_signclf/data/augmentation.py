@@ -8,8 +8,9 @@ from collections.abc import Callable
 import numpy as np
 import tensorflow as tf
 
+from ..media.levels import NEPERS_PER_DECIBEL
+
 Augment = Callable[[np.ndarray, np.random.Generator], np.ndarray]
-_NEPERS_PER_DECIBEL = np.log(10) / 10
 
 
 def vary_pictures(pixels: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -58,11 +59,11 @@ def vary_levels(levels: np.ndarray, random: np.random.Generator) -> np.ndarray:
     def curve(decibels: float) -> np.ndarray:
         """A smooth random gain over the bands."""
         waves = np.cos(np.arange(4)[:, None] * np.linspace(0, np.pi, num_bands))
-        gains = random.normal(0, decibels * _NEPERS_PER_DECIBEL, (size, 4)) @ waves
+        gains = random.normal(0, decibels * NEPERS_PER_DECIBEL, (size, 4)) @ waves
         return gains[:, None, :, None].astype(np.float32)
 
     levels = levels + curve(2.5)
-    depth = random.uniform(35, 100, (size, 1, 1, 1)).astype(np.float32) * _NEPERS_PER_DECIBEL
+    depth = random.uniform(35, 100, (size, 1, 1, 1)).astype(np.float32) * NEPERS_PER_DECIBEL
     floor = levels.max(axis=(1, 2), keepdims=True) - depth + curve(4)
     return np.maximum(levels, floor + random.standard_normal(levels.shape, "f") / 2, dtype="f")
 

@@ -30,7 +30,7 @@ def is_portable() -> bool:
     return _portable.get()
 
 
-def _is_fast() -> bool:
+def is_fast() -> bool:
     return keras.backend.backend() == "tensorflow" and not is_portable()
 
 
@@ -47,7 +47,7 @@ def fused(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Tensor:
-        if not _is_fast():
+        if not is_fast():
             return function(*arguments)
         import tensorflow as tf
 
@@ -57,11 +57,26 @@ def fused(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return call
 
 
+def fourier_transform(frames: Tensor, size: int) -> Tensor:
+    """The real FFT of the last axis, as (..., frequencies, 2) real and imaginary parts."""
+    if not is_fast():
+        return ops.stack(ops.rfft(frames, size), axis=-1)
+    import tensorflow as tf
+
+    @tf.custom_gradient
+    def as_pairs(values: Tensor) -> Any:
+        """A view: `ops.rfft` copies both parts."""
+        return tf.bitcast(values, tf.float32), lambda upstream: tf.bitcast(upstream, tf.complex64)
+
+    # The FFT stays outside XLA, where two at once can deadlock on a CPU.
+    return as_pairs(tf.signal.rfft(frames, [size]))
+
+
 def where_needed(
     needed: Tensor, function: Callable[[Tensor], Tensor], inputs: Tensor, others: Tensor
 ) -> Tensor:
     """Rows of `function(inputs)` where `needed`, else of `others`. Skips work when it can."""
-    if not _is_fast():
+    if not is_fast():
         return ops.where(ops.expand_dims(needed, 1), function(inputs), others)
     import tensorflow as tf
 

@@ -10,8 +10,8 @@ from .forms import Float32Layer, Shape, Tensor, register, where_needed
 from .views import crop, quarter_turn, to_picture, unit, upright_view
 
 LOOK_SIZE, NUM_LANDMARKS, NUM_POOLED = 224, 21, 1152
-_PAIRS = np.triu_indices(NUM_LANDMARKS, 1)
-NUM_DISTANCES, NUM_DIRECTIONS = 2 * len(_PAIRS[0]), 3
+PAIRS = np.triu_indices(NUM_LANDMARKS, 1)
+NUM_DISTANCES, NUM_DIRECTIONS = 2 * len(PAIRS[0]), 3
 DIRECTION_SCALE = 0.03
 
 _SURE, _PRESENT = 0.9, 0.4
@@ -124,6 +124,6 @@ def _close_up(sighting: Tensor) -> Tensor:
 def _distances(landmarks: Tensor) -> Tensor:
     """Between all pairs of landmarks, relative to their mean."""
     points = ops.reshape(landmarks, (-1, NUM_LANDMARKS, 3))
-    first, second = (ops.take(points, ends.astype("int32"), axis=1) for ends in _PAIRS)
+    first, second = (ops.take(points, ends.astype("int32"), axis=1) for ends in PAIRS)
     distances = ops.sqrt(ops.sum(ops.square(first - second), axis=2) + 1e-12)
     return distances / ops.mean(distances, axis=1, keepdims=True)

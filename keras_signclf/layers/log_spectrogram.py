@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from .forms import Shape, Tensor, fused, is_portable, register
+from .forms import Shape, Tensor, fourier_transform, fused, is_portable, register
 
 
 @register
@@ -70,11 +70,10 @@ class LogSpectrogram(keras.layers.Layer):
             ops.cast(array, "float32") for array in (samples, self._window, self._weights)
         )
         if is_portable():
-            real, imaginary = self._transform_by_convolution(samples)
+            parts = self._transform_by_convolution(samples)
         else:
-            # The FFT stays outside XLA, where two at once can deadlock on a CPU.
-            real, imaginary = ops.rfft(_frames(samples, window, self._step), self._size)
-        level = _log_level(real, imaginary, weights, self.eps)
+            parts = fourier_transform(_frames(samples, window, self._step), self._size)
+        level = _log_level(parts, weights, self.eps)
         if self.normalize:
             level -= ops.min(level, axis=(1, 2), keepdims=True)
             level /= ops.maximum(ops.max(level, axis=(1, 2), keepdims=True), 1e-6)
@@ -88,7 +87,7 @@ class LogSpectrogram(keras.layers.Layer):
         parts = ops.conv(
             ops.expand_dims(samples, -1), kernel, self._step, data_format="channels_last"
         )
-        return ops.split(parts, 2, axis=-1)
+        return ops.stack(ops.split(parts, 2, axis=-1), axis=-1)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         if len(input_shape) != 2 or (input_shape[1] or self._size) < self._size:
@@ -122,8 +121,8 @@ def _frames(samples: Tensor, window: Tensor, step: int) -> Tensor:
 
 
 @fused
-def _log_level(real: Tensor, imaginary: Tensor, weights: Tensor, eps: float) -> Tensor:
-    power = real * real + imaginary * imaginary
+def _log_level(parts: Tensor, weights: Tensor, eps: float) -> Tensor:
+    power = ops.square(parts[:, :, :, 0]) + ops.square(parts[:, :, :, 1])
     density = power * weights if len(weights.shape) == 1 else ops.matmul(power, weights)
     return ops.log(density + eps)
 

@@ -6,6 +6,7 @@ import keras
 import numpy as np
 from keras import ops
 
+from ..media.levels import NEPERS_PER_DECIBEL
 from .forms import Float32Layer, Shape, Tensor, register
 
 
@@ -29,7 +30,7 @@ class DynamicRange(Float32Layer):
         self.decibels = decibels
 
     def call(self, level: Tensor) -> Tensor:
-        return ops.maximum(level, _peak(level) - float(self.decibels * np.log(10) / 10))
+        return ops.maximum(level, _peak(level) - self.decibels * NEPERS_PER_DECIBEL)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return input_shape
@@ -55,6 +56,30 @@ class CenterInTime(Float32Layer):
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return input_shape
+
+
+@register
+class AsPicture(Float32Layer):
+    """Draws a level in grey, (batch, 2 * bands, 2 * time, 3), from black `decibels` below its peak.
+
+    At twice the size, a single click or harmonic outlasts the first strides of a picture network.
+    """
+
+    def __init__(self, decibels: float, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.decibels = decibels
+
+    def call(self, level: Tensor) -> Tensor:
+        grey = 255 + (level - _peak(level)) * (255 / (self.decibels * NEPERS_PER_DECIBEL))
+        picture = ops.expand_dims(ops.transpose(grey, (0, 2, 1)), 3)
+        size = self.compute_output_shape(level.shape)[1:3]
+        return ops.tile(ops.image.resize(picture, size, data_format="channels_last"), (1, 1, 1, 3))
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return (input_shape[0], 2 * input_shape[2], 2 * input_shape[1], 3)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"decibels": self.decibels}
 
 
 @register

@@ -17,6 +17,7 @@ from .sound import MAX_SAMPLING_RATE, MIN_SAMPLING_RATE, read_sound, to_mono
 
 MIN_DURATION, MAX_DURATION = 0.05, 30
 MIN_IMAGE_SIZE, MAX_IMAGE_SIZE = 8, 1024
+_MAX_CLIPS_AT_ONCE, _MAX_SECONDS_AT_ONCE = 16, 16
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class AudioInput:
     def shape(self) -> tuple[int, ...]:
         return (self.num_samples,)
 
+    @property
+    def batch_size(self) -> int:
+        """How many to run at once. More would cost memory, and gain no speed."""
+        return int(np.clip(_MAX_SECONDS_AT_ONCE / self.duration, 1, _MAX_CLIPS_AT_ONCE))
+
     def decode(self, source: Source) -> np.ndarray:
         """An array is taken to be at `sampling_rate` already."""
         if isinstance(source, np.ndarray):
@@ -65,6 +71,7 @@ class ImageInput:
     """RGB pixels in 0..255. The whole picture is scaled to fit, never cropped or stretched."""
 
     kind: ClassVar[Kind] = "picture"
+    batch_size: ClassVar[int] = 8
     height: int
     width: int
     fit: str = "letterbox"

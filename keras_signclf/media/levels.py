@@ -1,10 +1,12 @@
 """Plain measures of a sound's level and spectrum, without any model."""
 
 import functools
+import math
 
 import numpy as np
 
 FRAME_SECONDS, STEP_SECONDS = 0.032, 0.01
+NEPERS_PER_DECIBEL = math.log(10) / 10
 # Dithered 16-bit silence swings by one step each way.
 _SILENT_SWING = 2.5 / 32768
 _MIN_STEADY_SECONDS, _STEADY_RANGE_DB = 0.6, 6.0

@@ -1,9 +1,10 @@
-"""Reading many files on all cores, in order, with few of them in memory at once."""
+"""Working on many inputs on all cores, in order, with few of them in memory at once."""
 
+import contextvars
 import itertools
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ _CHUNK = 16  # Files in one task: handing over a task costs as much as reading a
 
 
 def read_all(
-    read: Callable[[Item], Value], items: Sequence[Item]
+    read: Callable[[Item], Value], items: Iterable[Item]
 ) -> Iterator[Value | UnreadableFile]:
     """Yields `read(item)` for each item, or the error of one that is unreadable."""
 
@@ -25,16 +26,27 @@ def read_all(
         except UnreadableFile as error:
             return UnreadableFile(error.name, error.reason)  # Its traceback would hold buffers.
 
-    if len(items) <= _CHUNK:
-        yield from map(attempt, items)
-        return
-    num_workers = min(8, os.cpu_count() or 1)
-    with ThreadPoolExecutor(num_workers) as pool:
-        tasks = (
-            pool.submit(list, map(attempt, items[start : start + _CHUNK]))
-            for start in range(0, len(items), _CHUNK)
-        )
-        running = deque(itertools.islice(tasks, 2 * num_workers))
+    chunks = in_parallel(
+        lambda chunk: list(map(attempt, chunk)), batched(items, _CHUNK), min(8, os.cpu_count() or 1)
+    )
+    return itertools.chain.from_iterable(chunks)
+
+
+def in_parallel(
+    function: Callable[[Item], Value], items: Iterable[Item], num_threads: int
+) -> Iterator[Value]:
+    """Like `map`. The first call runs alone, on this thread, so that it can trace a graph."""
+    items = iter(items)
+    yield from map(function, itertools.islice(items, 1))
+    with ThreadPoolExecutor(num_threads) as pool:
+        tasks = (pool.submit(contextvars.copy_context().run, function, item) for item in items)
+        running = deque(itertools.islice(tasks, 2 * num_threads))
         while running:
-            yield from running.popleft().result()
+            yield running.popleft().result()
             running.extend(itertools.islice(tasks, 1))
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """`itertools.batched`, which Python 3.11 lacks."""
+    remaining = iter(items)
+    return iter(lambda: list(itertools.islice(remaining, size)), [])

@@ -9,10 +9,11 @@ from .hands import hand_pretrained
 from .imagenet import image_finetuned, image_pretrained
 from .reference import audio_cnn, sign_cnn, sign_mlp
 from .resnets import audio_resnet, image_resnet
-from .whisper import audio_pretrained
+from .sounds import audio_combined, audio_pretrained
 
 __all__ = [
     "audio_cnn",
+    "audio_combined",
     "audio_pretrained",
     "audio_resnet",
     "classifier",

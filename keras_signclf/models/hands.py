@@ -3,6 +3,7 @@
 import keras
 
 from ..layers import Normalize255
+from ..layers.bone_angles import NUM_ANGLES, AppendBoneAngles
 from ..layers.hand_features import NUM_DIRECTIONS, NUM_DISTANCES, NUM_POOLED, HandFeatures
 from ..media.inputs import ImageInput
 from .assembly import FROZEN, Classes
@@ -28,7 +29,10 @@ def hand_pretrained(
     hand, palm = (HAND.path(), PALM.path()) if wants_pretrained(weights) else (None, None)
     inputs = keras.Input(spec.shape, name="pixels")
     describe = HandFeatures(hand_network(hand), palm_network(palm))
-    backbone = keras.Model(inputs, describe(Normalize255(dtype="float32")(inputs)), name=FROZEN)
-    importance = shares((NUM_POOLED, 1), (NUM_DISTANCES, 1), (NUM_DIRECTIONS, 0.2))
+    features = AppendBoneAngles()(describe(Normalize255(dtype="float32")(inputs)))
+    backbone = keras.Model(inputs, features, name=FROZEN)
+    # Small shares carry over best to other cameras and hands.
+    blocks = (NUM_POOLED, 0.05), (NUM_DISTANCES, 0.05), (NUM_DIRECTIONS, 0.01), (NUM_ANGLES, 0.05)
+    importance = shares(classes, *blocks)
     options = {"dropout": dropout, "learning_rate": learning_rate, "weight_decay": weight_decay}
     return with_head(backbone, classes, spec, "hand_pretrained", importance, **options)

@@ -8,10 +8,10 @@ import numpy as np
 from keras import layers
 
 from ..media.inputs import ImageInput, ModelInput
-from .assembly import FROZEN, Classes, assemble, output_layer
+from .assembly import FROZEN, Classes, assemble, names_of, output_layer
 
 STANDARDIZE = "standardize"
-_TOTAL_VARIANCE = 4
+_MAX_CLASSES_SCALED = 32
 
 
 def with_head(
@@ -52,10 +52,11 @@ def with_new_head(model: keras.Model, **options: Any) -> keras.Model:
     return with_head(model.get_layer(FROZEN), classes, spec, model.name, importance, **options)
 
 
-def shares(*blocks: Sequence[float]) -> np.ndarray:
-    """Scales that give each block of features, (size, share), its share of the variance.
+def shares(classes: Classes, *blocks: Sequence[float]) -> np.ndarray:
+    """Scales that give each block of features, (size, share), a total variance of share a class.
 
-    The total is fixed, so that one learning rate suits any number of features.
+    A softmax learns more slowly the more classes it has. With these scales, one learning rate
+    suits any number of features and classes, and smaller shares give a smoother fit.
     """
-    scale = _TOTAL_VARIANCE / sum(share for _, share in blocks)
-    return np.concatenate([np.full(int(n), np.sqrt(scale * share / n)) for n, share in blocks])
+    count = min(len(names_of(classes)), _MAX_CLASSES_SCALED)
+    return np.concatenate([np.full(int(n), np.sqrt(count * share / n)) for n, share in blocks])

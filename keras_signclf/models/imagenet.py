@@ -34,7 +34,7 @@ def image_pretrained(
     backbone = keras.Model(inputs, layers.Concatenate()(pooled), name=FROZEN)
     if path:
         fill_resnet(backbone, path)
-    importance = shares(*((x.shape[1], 1) for x in pooled))
+    importance = shares(classes, *((x.shape[1], 0.2) for x in pooled))
     options = {"dropout": dropout, "learning_rate": learning_rate, "weight_decay": weight_decay}
     return with_head(backbone, classes, spec, "image_pretrained", importance, **options)
 

@@ -7,6 +7,7 @@ import keras
 from keras import layers
 
 from ..layers import LRN, LogSpectrogram, Normalize255
+from ..layers.adam import Adam
 from ..media.inputs import AudioInput, ImageInput
 from .assembly import FROZEN, Classes, assemble, output_layer
 
@@ -51,8 +52,7 @@ def audio_cnn(
     for units in hidden_units:
         x = layers.Dense(units, "relu", **initializers())(x)
     logits = output_layer(x, classes, dropout, **initializers())
-    optimizer = keras.optimizers.Adam(learning_rate)
-    return assemble(inputs, logits, classes, spec, optimizer, "audio_cnn")
+    return assemble(inputs, logits, classes, spec, Adam(learning_rate), "audio_cnn")
 
 
 def sign_mlp(

@@ -1,6 +1,7 @@
-"""A sound model on the frozen encoder of OpenAI's Whisper-tiny."""
+"""The front end and encoder of OpenAI's Whisper-tiny, in stock Keras layers."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import keras
 import numpy as np
@@ -9,50 +10,11 @@ from safetensors import safe_open
 
 from ..layers import LogSpectrogram
 from ..layers.forms import Tensor
-from ..layers.sound_features import (
-    AddPositions,
-    CenterInTime,
-    DynamicRange,
-    LoudnessPooling,
-    PeakNormalize,
-    Rhythm,
-)
-from ..media.inputs import AudioInput
-from .assembly import FROZEN, Classes
-from .head import shares, with_head
-from .weights import WHISPER, wants_pretrained
+from ..layers.sound_features import AddPositions, DynamicRange
 
+DYNAMIC_RANGE = 80
 _WIDTH, _NUM_HEADS, _NUM_BLOCKS, _NUM_MEL_BINS = 384, 6, 4, 80
-
-
-def audio_pretrained(
-    classes: Classes = 6,
-    *,
-    sampling_rate: int = 16000,
-    duration: float = 1.0,
-    dropout: float = 0.1,
-    learning_rate: float = 2.0,
-    weight_decay: float = 1e-3,
-    weights: str | None = "pretrained",
-) -> keras.Model:
-    """Whisper-tiny's encoder, run at the clip's own length, with a linear head.
-
-    The head sees all five depths of the encoder, pooled over time, and the sound's rhythm.
-    The model hears up to 8 kHz at any `sampling_rate`. `weights=None` downloads nothing.
-    """
-    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True)
-    path = WHISPER.path() if wants_pretrained(weights) else None
-    inputs = keras.Input(spec.shape, name="samples")
-    level = CenterInTime()(log_mel(PeakNormalize()(inputs), sampling_rate))
-    pooled = [LoudnessPooling()(frames, level) for frames in encoder(level)]
-    rhythm = Rhythm(name="rhythm")(level)
-    backbone = keras.Model(inputs, layers.Concatenate()([*pooled, rhythm]), name=FROZEN)
-    if path:
-        with safe_open(path, "numpy") as file:
-            fill_encoder(backbone, lambda name: file.get_tensor(f"model.encoder.{name}"))
-    importance = shares((2 * _WIDTH * len(pooled), 2), (rhythm.shape[1], 1))
-    options = {"dropout": dropout, "learning_rate": learning_rate, "weight_decay": weight_decay}
-    return with_head(backbone, classes, spec, "audio_pretrained", importance, **options)
+_HEAD_WIDTH = _WIDTH // _NUM_HEADS
 
 
 def log_mel(samples: Tensor, sampling_rate: int) -> Tensor:
@@ -60,10 +22,10 @@ def log_mel(samples: Tensor, sampling_rate: int) -> Tensor:
     spectrogram = LogSpectrogram(
         sampling_rate, 25, 10, 1e-16, _NUM_MEL_BINS, max_frequency=8000, dtype="float32"
     )
-    return DynamicRange(80)(spectrogram(samples))
+    return DynamicRange(DYNAMIC_RANGE)(spectrogram(samples))
 
 
-def encoder(level: Tensor) -> list[Tensor]:
+def encoder(level: Tensor, path: Path | None) -> list[Tensor]:
     """The output of the convolutions and of each block, (batch, time / 2, 384)."""
     # Whisper takes (log10(power) + 4) / 4, of a power that is 1.2 million times the density.
     x = layers.Rescaling(1 / np.log(1e4).item(), np.log10(1.2e6).item() / 4 + 1)(level)
@@ -74,18 +36,19 @@ def encoder(level: Tensor) -> list[Tensor]:
     x = AddPositions(name="positions")(x)
     for block in range(_NUM_BLOCKS):
         y = layers.LayerNormalization(epsilon=1e-5, name=f"self_attn_layer_norm{block}")(x)
-        y = layers.MultiHeadAttention(_NUM_HEADS, _WIDTH // _NUM_HEADS, name=f"self_attn{block}")(
-            y, y
-        )
-        x = layers.Add()([x, y])
+        attend = layers.MultiHeadAttention(_NUM_HEADS, _HEAD_WIDTH, name=f"self_attn{block}")
+        x = layers.Add()([x, attend(y, y)])
         y = layers.LayerNormalization(epsilon=1e-5, name=f"final_layer_norm{block}")(x)
         y = layers.Dense(4 * _WIDTH, "gelu", name=f"fc1{block}")(y)
         x = layers.Add()([x, layers.Dense(_WIDTH, name=f"fc2{block}")(y)])
         depths.append(x)
+    if path:
+        with safe_open(path, "numpy") as file:
+            _fill(keras.Model(level, x), lambda name: file.get_tensor(f"model.encoder.{name}"))
     return depths
 
 
-def fill_encoder(model: keras.Model, read: Callable[[str], np.ndarray]) -> None:
+def _fill(model: keras.Model, read: Callable[[str], np.ndarray]) -> None:
     """Copies in PyTorch's tensors, whose axes run the other way."""
 
     def fill(name: str, *parts: str) -> None:

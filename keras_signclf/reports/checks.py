@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import UnreadableFile
 from ..media.picture import PictureInfo
 from ..media.sound import SoundInfo
+from ..progress import counted
 from ..sources.examples import Example
 from .result import Finding
 
@@ -52,15 +53,15 @@ def by_number(value: str) -> tuple[list[float], str]:
 def unreadable(errors: Sequence[UnreadableFile]) -> Iterator[Finding]:
     if errors:
         advice = "Fix or remove them, or train with --skip-bad."
-        yield Finding(
-            "unreadable", f"{len(errors)} file(s) cannot be read.", advice, [*map(str, errors)]
-        )
+        message = f"{counted(len(errors), 'file')} cannot be read."
+        yield Finding("unreadable", message, advice, [*map(str, errors)])
 
 
 def copies(sets: Sequence[Sequence[Measurement]]) -> Iterator[Finding]:
     def report(kind: str, found: list[Sequence[Measurement]], what: str, advice: str) -> Finding:
         exact = sum(len({member.digest for member in members}) == 1 for members in found)
-        message = f"{len(found)} set(s) of copies {what}: {exact} exact, {len(found) - exact} near."
+        message = f"{counted(len(found), 'set')} of copies {what}: "
+        message += f"{exact} exact, {len(found) - exact} near."
         names = [" = ".join(m.example.name for m in members[:3]) for members in found]
         return Finding(kind, message, advice, names[:_MAX_EXAMPLES])
 
@@ -69,13 +70,13 @@ def copies(sets: Sequence[Sequence[Measurement]]) -> Iterator[Finding]:
 
     if found := [members for members in sets if span(members, "label")]:
         advice = "A file can have only one class. Keep the right copy and delete the others."
-        yield report("copies across classes", found, "lie in different classes", advice)
+        yield report("copies across classes", found, "in different classes", advice)
     if found := [members for members in sets if span(members, "part")]:
         advice = "They inflate the held-out score. Delete the copies on the training side."
-        yield report("copies across splits", found, "lie on two sides of your split", advice)
+        yield report("copies across splits", found, "on two sides of your split", advice)
     if found := [m for m in sets if not span(m, "label") and not span(m, "part")]:
         advice = "They add nothing, so you can delete them. Training keeps each set on one side."
-        yield report("copies", found, "lie within one class", advice)
+        yield report("copies", found, "within one class", advice)
 
 
 def shortcuts(measured: Sequence[Measurement]) -> Iterator[Finding]:
@@ -119,10 +120,10 @@ def faulty_signals(measured: Sequence[Measurement]) -> Iterator[Finding]:
         state = "silent" if empty[0].kind == "sound" else "blank"
         advice = "Remove them, unless they are a class of their own."
         names = [example.name for example in empty[:_MAX_EXAMPLES]]
-        yield Finding(state, f"{len(empty)} file(s) are {state}.", advice, names)
+        yield Finding(state, f"{counted(len(empty), f'{state} file')}.", advice, names)
     if clipped := [m.example for m in measured if m.is_clipped]:
         label, count = Counter(example.label for example in clipped).most_common(1)[0]
-        message = f"{len(clipped)} file(s) are clipped, {count} of them in {label}."
+        message = f"{counted(len(clipped), 'clipped file')}, {count} of them in {label}."
         advice = "Record with less gain, unless the model will hear such distortion in use."
         yield Finding("clipped", message, advice, [e.name for e in clipped[:_MAX_EXAMPLES]])
 
@@ -131,7 +132,7 @@ def class_sizes(counts: dict[str, int]) -> Iterator[Finding]:
     if len(counts) < 2:
         yield Finding("one class", "There is only one class.", "Add at least one more.")
     if small := [f"{name}: {n}" for name, n in counts.items() if n < _MIN_CLASS_SIZE]:
-        message = f"{len(small)} class(es) have fewer than {_MIN_CLASS_SIZE} files."
+        message = f"{counted(len(small), 'class')} with fewer than {_MIN_CLASS_SIZE} files."
         yield Finding("small classes", message, "Add files to them.", small)
     elif max(counts.values()) >= 3 * min(counts.values()):
         message = f"Classes range from {min(counts.values())} to {max(counts.values())} files."

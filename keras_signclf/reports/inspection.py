@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import UnreadableFile
 from ..media.picture import PictureInfo
 from ..media.sound import SoundInfo
+from ..progress import counted
 from ..sources.examples import Example, classes_of
 from . import checks
 from .checks import Measurement
@@ -83,7 +84,7 @@ class Inspection(Result):
 
     def blocks(self) -> list[Block]:
         kind, count = self.examples[0].kind, len(self.findings)
-        verdict = f"{count} finding(s) below." if count else "Nothing looks wrong."
+        verdict = f"{counted(count, 'finding')} below." if count else "Nothing looks wrong."
         blocks: list[Block] = [
             f"{len(self.examples)} {kind}s in {len(self.classes)} classes. {verdict}"
         ]

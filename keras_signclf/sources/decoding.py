@@ -11,8 +11,8 @@ from ..errors import UnreadableFile, handle_unreadable
 from ..media.fingerprints import picture_fingerprint, sound_fingerprint
 from ..media.inputs import AudioInput, ImageInput, ModelInput
 from ..media.parallel import read_all
-from .copies import near_pairs, same_key_pairs
-from .examples import Example
+from .copies import link, near_pairs, same_key_pairs
+from .examples import Example, classes_of
 from .store import Store
 
 
@@ -40,6 +40,17 @@ class Decoded:
     @cached_property
     def near_copies(self) -> np.ndarray:
         return near_pairs(self.fingerprints)
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """A number for each example. A split never separates examples with equal numbers."""
+        size, near = len(self.examples), self.near_copies
+        firm = [self.exact_copies, same_key_pairs(example.group for example in self.examples)]
+        labels = self.labels(classes_of(self.examples))
+        units = link(size, *firm, near)
+        # When a whole class looks alike, as beeps do, that is its nature and not copying.
+        uniform = np.bincount(np.unique(np.stack([labels, units]), axis=1)[0]) == 1
+        return link(size, *firm, near[~uniform[labels[near]].any(axis=1)])
 
     def for_input(self, other: ModelInput) -> "Decoded":
         """The same examples for another model, decoded again only if it needs more detail."""

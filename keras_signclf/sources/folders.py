@@ -92,7 +92,7 @@ def _media_files(root: Path, kind: Kind | None) -> tuple[Kind, list[Path]]:
             "A model takes one kind: move the others away."
         )
     wanted = kind if kind in counts and kind else commonest
-    _note_left_out([path for path in files if kind_of(path) != wanted], f"that are no {wanted}s")
+    _note_left_out([path for path in files if kind_of(path) != wanted], f"other than {wanted}s")
     return wanted, [path for path in files if kind_of(path) == wanted]
 
 
@@ -130,4 +130,4 @@ def _parts(folders: set[str], known_classes: Collection[str]) -> dict[str, Part]
 
 def _note_left_out(paths: list[Path], why: str) -> None:
     if paths:
-        progress.note(f"Left out {len(paths)} file(s) {why}, such as {paths[0]}.")
+        progress.note(f"Left out {progress.counted(len(paths), 'file')} {why}, such as {paths[0]}.")

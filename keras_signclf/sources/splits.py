@@ -9,13 +9,14 @@ from scipy.sparse import coo_array
 
 from .. import progress
 from ..errors import InputError
-from .copies import link, same_key_pairs
+from ..progress import counted
 from .decoding import Decoded
 from .examples import Example, classes_of
 from .finding import Data, check_labels, find_examples, find_test_examples, name_of
 
 Validation = float | Data | None
 DEFAULT_FRACTION = 0.2
+_MOST_OF_A_CLASS = 0.75
 
 
 def find_training_examples(
@@ -51,7 +52,7 @@ def split(data: Decoded, fraction: float, seed: int) -> tuple[np.ndarray, np.nda
     chosen = np.array([example.part == "validation" for example in data.examples])
     if not chosen.any():
         return hold_out(data, np.arange(len(chosen)), fraction, seed)
-    units = units_of(data)
+    units = data.units
     leaked = chosen & np.isin(units, units[~chosen])
     if leaked.sum() == chosen.sum():
         raise InputError(
@@ -60,22 +61,10 @@ def split(data: Decoded, fraction: float, seed: int) -> tuple[np.ndarray, np.nda
         )
     if leaked.any():
         progress.note(
-            f"Left out {leaked.sum()} validation file(s) that copy a training file or share "
-            f"its group, such as {data.examples[leaked.argmax()].name}."
+            f"Left out {counted(leaked.sum(), 'validation file')} with a copy or a group in "
+            f"training, such as {data.examples[leaked.argmax()].name}."
         )
     return np.flatnonzero(~chosen), np.flatnonzero(chosen & ~leaked)
-
-
-def units_of(data: Decoded) -> np.ndarray:
-    """A number for each example. Examples with equal numbers are never separated."""
-    size = len(data.examples)
-    firm = [data.exact_copies, same_key_pairs(example.group for example in data.examples)]
-    labels = data.labels(classes_of(data.examples))
-    near = data.near_copies
-    units = link(size, *firm, near)
-    # When a whole class looks alike, as beeps do, that is its nature and not copying.
-    uniform = np.bincount(np.unique(np.stack([labels, units]), axis=1)[0]) == 1
-    return link(size, *firm, near[~uniform[labels[near]].any(axis=1)])
 
 
 def hold_out(
@@ -85,7 +74,7 @@ def hold_out(
     if not fraction:
         return indices, indices[:0]
     names = classes_of(data.examples)
-    units = np.unique(units_of(data)[indices], return_inverse=True)[1]
+    units = np.unique(data.units[indices], return_inverse=True)[1]
     units = np.random.default_rng(seed).permutation(units.max() + 1)[units]
     counts = coo_array((np.ones(len(units), int), (units, data.labels(names)[indices]))).toarray()
     totals = counts.sum(axis=0)
@@ -124,26 +113,31 @@ def block_folds(data: Decoded, indices: np.ndarray, num_folds: int) -> list[np.n
     """Folds made of runs of neighbouring files, for scores inside the training data.
 
     Files with neighbouring names tend to share a speaker or a recording, so these folds
-    resemble new data more than random ones do, even when no groups are given.
+    resemble new data more than random ones do, even when no groups are given. A group or a
+    chain of near copies that holds most of a class is in no fold, as every fit needs it.
     """
     labels = data.labels(classes_of(data.examples))[indices]
     position = np.empty(len(indices))
     for label in np.unique(labels):
         members = labels == label
         position[members] = (np.arange(members.sum()) + 0.5) / members.sum()
-    units = np.unique(units_of(data)[indices], return_inverse=True)[1]
-    middle = np.bincount(units, position) / np.bincount(units)
+    units = data.units[indices]
+    counts = coo_array((np.ones(len(units)), (units, labels))).tocsr().tocoo()
+    is_most = counts.data > _MOST_OF_A_CLASS * np.bincount(labels)[counts.col]
+    can_leave = ~np.isin(units, counts.row[is_most])
+    units = np.unique(units[can_leave], return_inverse=True)[1]
+    middle = np.bincount(units, position[can_leave]) / np.bincount(units)
     folds = (middle[units] * num_folds).astype(int)
     if len(set(folds)) == 1:  # The groups are interleaved.
         folds = units % num_folds
-    return [indices[folds == fold] for fold in np.unique(folds)]
+    return [indices[can_leave][folds == fold] for fold in np.unique(folds)]
 
 
 def stratified_folds(data: Decoded, num_folds: int, seed: int) -> Sequence[np.ndarray]:
     """Random folds with equal shares of each class, for cross-validation."""
     from sklearn.model_selection import StratifiedGroupKFold
 
-    units, labels = units_of(data), data.labels(classes_of(data.examples))
+    units, labels = data.units, data.labels(classes_of(data.examples))
     most = min(units.max() + 1, np.bincount(labels).max())
     if not 2 <= num_folds <= most:
         raise InputError(

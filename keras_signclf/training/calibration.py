@@ -32,6 +32,11 @@ def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(-3, 3), method="bounded").x))
 
 
+def calibrated_loss(logits: np.ndarray, labels: np.ndarray) -> float:
+    """A loss that compares models however sure of themselves they are."""
+    return cross_entropy(logits / fit_temperature(logits, labels), labels)
+
+
 def steady_sounds(
     data: Decoded, indices: np.ndarray, class_names: Sequence[str]
 ) -> dict[str, dict[str, Any]]:

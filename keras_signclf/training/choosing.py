@@ -1,6 +1,6 @@
 """`model="auto"`: picking a model from the training data alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import keras
 import numpy as np
@@ -18,10 +18,11 @@ _PREFERENCE = {
 # Tried only when the first choice does poorly: each takes longer and usually loses.
 _RIVALS = {
     "audio_pretrained": "audio_resnet",
+    "audio_combined": "audio_resnet",
     "hand_pretrained": "image_finetuned",
     "image_pretrained": "image_finetuned",
 }
-_GOOD_ENOUGH = 0.9
+_GOOD_ENOUGH, _HARD_TO_BETTER = 0.9, 0.98
 _PHOTOS_TO_PROBE, _MIN_SHARE_OF_HANDS = 96, 0.7
 
 
@@ -31,6 +32,14 @@ class Choice:
     learner: Learner
     reason: str | None = None
     rehearsal: Rehearsal | None = None
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.rehearsal.is_right.mean()) if self.rehearsal else np.nan
+
+    @property
+    def loss(self) -> float:
+        return self.rehearsal.loss if self.rehearsal else np.inf
 
 
 def first_candidate(job: Job, model: str | keras.Model) -> Candidate:
@@ -49,28 +58,42 @@ def choose(job: Job, model: str | keras.Model, first: Candidate, training: np.nd
         reasons.append(f"a hand is in {share:.0%} of the photos looked at")
         if not shows_hands:
             candidate = _first_available(job, _PREFERENCE["picture"][1:])
-    name, learner = candidate.model.name, candidate.learner(job.seed)
-    if name not in _RIVALS:
-        return Choice(candidate, learner, f"Chose {name}: it needs no pretrained weights.")
-    rehearsal = rehearse(learner, training, job.epochs)
-    if rehearsal is None:
-        return Choice(candidate, learner, f"Chose {name}: it needs the fewest files.")
-    accuracy = rehearsal.is_right.mean()
-    reasons.append(f"it gets {accuracy:.0%} right on blocks held out of the training files")
-    if accuracy < _GOOD_ENOUGH and (rival := _try_rival(job, name, training, rehearsal)):
-        if rival.reason:
-            return rival
+    if (name := candidate.model.name) not in _RIVALS:
+        reason = f"Chose {name}: it needs no pretrained weights."
+        return Choice(candidate, candidate.learner(job.seed), reason)
+    choice = _rehearsed(job, candidate, training)
+    if choice.rehearsal is None:
+        return replace(choice, reason=f"Chose {name}: it needs the fewest files.")
+    can_gain = name == "audio_pretrained" and choice.accuracy < _HARD_TO_BETTER
+    if can_gain and (larger := _if_available(job, "audio_combined")):
+        # Loss tells two alike models apart on fewer files than accuracy does.
+        choice, other = sorted([choice, _rehearsed(job, larger, training)], key=lambda c: c.loss)
+        name = choice.candidate.model.name
+        reasons.append(f"it fits better than {other.candidate.model.name}")
+    reasons.append(f"it gets {choice.accuracy:.0%} right on blocks held out of the training files")
+    if choice.accuracy < _GOOD_ENOUGH and (rival := _if_available(job, _RIVALS[name])):
+        if better := _if_clearly_better(_rehearsed(job, rival, training), choice):
+            return better
         reasons.append(f"{_RIVALS[name]} is not clearly better")
-    return Choice(candidate, learner, f"Chose {name}: {', and '.join(reasons)}.", rehearsal)
+    return replace(choice, reason=f"Chose {name}: {'; '.join(reasons)}.")
+
+
+def _rehearsed(job: Job, candidate: Candidate, training: np.ndarray) -> Choice:
+    learner = candidate.learner(job.seed)
+    return Choice(candidate, learner, rehearsal=rehearse(learner, training, job.epochs))
+
+
+def _if_available(job: Job, name: str) -> Candidate | None:
+    try:
+        return job.candidate(name)
+    except DownloadError as error:
+        progress.note(f"Going without {name}. {error}")
+        return None
 
 
 def _first_available(job: Job, names: tuple[str, ...]) -> Candidate:
-    for name in names[:-1]:
-        try:
-            return job.candidate(name)
-        except DownloadError as error:
-            progress.note(f"Going without {name}. {error}")
-    return job.candidate(names[-1])
+    available = filter(None, (_if_available(job, name) for name in names[:-1]))
+    return next(available, None) or job.candidate(names[-1])
 
 
 def _look_for_hands(candidate: Candidate, training: np.ndarray) -> tuple[float, bool]:
@@ -87,23 +110,17 @@ def _look_for_hands(candidate: Candidate, training: np.ndarray) -> tuple[float, 
     return float(np.mean(shares)), shows_hands
 
 
-def _try_rival(job: Job, name: str, training: np.ndarray, own: Rehearsal) -> Choice | None:
-    """The rival of `name`, with a reason to choose it only if it is clearly better."""
-    try:
-        candidate = job.candidate(_RIVALS[name])
-    except DownloadError as error:
-        progress.note(f"Going without {_RIVALS[name]}. {error}")
+def _if_clearly_better(rival: Choice, first: Choice) -> Choice | None:
+    if not rival.rehearsal or not first.rehearsal:
         return None
-    learner = candidate.learner(job.seed)
-    if (other := rehearse(learner, training, job.epochs)) is None:
-        return None
-    ours = np.isin(other.indices, own.indices[own.is_right])
-    wins, losses = (other.is_right & ~ours).sum(), (ours & ~other.is_right).sum()
+    theirs = rival.rehearsal.is_right
+    ours = np.isin(rival.rehearsal.indices, first.rehearsal.indices[first.rehearsal.is_right])
+    wins, losses = (theirs & ~ours).sum(), (ours & ~theirs).sum()
     # A one-sided sign test at 5%, so that luck on a few files does not decide.
     if wins - losses <= 1.64 * np.sqrt(wins + losses):
-        return Choice(candidate, learner)
+        return None
     reason = (
-        f"Chose {_RIVALS[name]}: it gets {other.is_right.mean():.0%} right on a block held out of "
-        f"the training files, and {name} {ours.mean():.0%}."
+        f"Chose {rival.candidate.model.name}: it gets {theirs.mean():.0%} right on a block held "
+        f"out of the training files, and {first.candidate.model.name} {ours.mean():.0%}."
     )
-    return Choice(candidate, learner, reason, other)
+    return replace(rival, reason=reason)

@@ -1,22 +1,25 @@
 """What the learning part of a model sees: the output of its frozen part, computed once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from functools import cached_property
+from itertools import chain
 
 import keras
 import numpy as np
 import tensorflow as tf
 
 from .. import progress
-from ..layers.forms import Tensor
+from ..layers.forms import Tensor, portable
 from ..media.inputs import ImageInput
 from ..media.levels import is_silent
+from ..media.parallel import batched, in_parallel
 from ..models.assembly import FROZEN
-from ..runtimes import trace
+from ..runtimes import NUM_THREADS, trace
 from ..sources.decoding import Decoded
 from ..sources.store import Store
 
-_BATCH_SIZE = 16
+_CHUNK = 128
 
 
 def frozen_output(model: keras.Model) -> Tensor:
@@ -40,21 +43,31 @@ class Features:
         self._places = np.full(len(data.examples), -1)
 
     def compute(self, indices: np.ndarray, title: str = "Extracting features") -> None:
-        missing = indices[self._places[indices] < 0]
+        missing, size = indices[self._places[indices] < 0], self.data.input.batch_size
         if not len(missing):
             return
-        with progress.bar(title if self._run else "Preparing", len(missing)) as advance:
-            for start in range(0, len(missing), _BATCH_SIZE):
-                batch = missing[start : start + _BATCH_SIZE]
-                # XLA would compile again for a short last batch.
-                rows = self.data.batch(np.resize(batch, _BATCH_SIZE) if self._xla else batch)
-                for index, row in zip(batch, self._run(rows) if self._run else rows, strict=False):
-                    self._places[index] = len(self._store)
-                    self._store.append(row)
-                advance(len(batch))
+
+        def rows_of(batch: list[int]) -> np.ndarray:
+            # XLA would compile again for a short last batch.
+            inputs = self.data.batch(np.resize(batch, size) if self._xla else batch)
+            return (self._run(inputs) if self._run else inputs)[: len(batch)]
+
+        rows = chain.from_iterable(in_parallel(rows_of, batched(missing, size), NUM_THREADS))
+        # XLA's own FFT can deadlock when two threads run it.
+        form = portable() if self._xla else nullcontext()
+        with form, progress.bar(title if self._run else "Preparing", len(missing)) as advance:
+            for index, row in zip(missing, rows, strict=True):
+                self._places[index] = len(self._store)
+                self._store.append(row)
+                advance(1)
 
     def take(self, indices: Iterable[int]) -> np.ndarray:
         return np.array(self._store.take(self._places[index] for index in indices), np.float32)
+
+    def chunks(self, indices: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The indices with their rows, a few at a time."""
+        for part in np.split(indices, range(_CHUNK, len(indices), _CHUNK)):
+            yield part, self.take(part)
 
     def is_empty(self, index: int) -> bool:
         """Whether the example is a silent clip, or has no hand for a hand model."""

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..models.assembly import compile_for_labels
 from ..reports.evaluation import Evaluation
 from ..sources.splits import block_folds, hold_out
-from .calibration import fit_temperature, steady_sounds
+from .calibration import calibrated_loss, fit_temperature, steady_sounds
 from .learner import History, Learner
 
 _NUM_FOLDS = 4
@@ -30,6 +30,10 @@ class Rehearsal:
     @property
     def is_right(self) -> np.ndarray:
         return self.logits.argmax(axis=1) == self.labels
+
+    @property
+    def loss(self) -> float:
+        return calibrated_loss(self.logits, self.labels)
 
 
 def has_empty_class(learner: Learner, indices: np.ndarray) -> bool:
@@ -61,7 +65,7 @@ def rehearse(learner: Learner, indices: np.ndarray, epochs: int | None) -> Rehea
     """Scores on blocks of the training data: on all for a linear head, else on the last one."""
     indices = usable(learner, indices)
     folds = block_folds(learner.features.data, indices, _NUM_FOLDS)
-    if len(folds) < 2:
+    if not folds:
         return None
     folds = folds if learner.recipe.is_frozen else folds[-1:]
     logits = []
@@ -90,8 +94,10 @@ def finish(
     data, answer = learner.features.data, learner.model.layers[-1]
     abstains = not has_empty_class(learner, training)
     if abstains and (empty := training[learner.features.empty[training]]).size:
-        what = "silent clip(s)" if data.input.kind == "sound" else "photo(s) with no hand found"
-        progress.note(f"Left out {len(empty)} {what}, such as {data.examples[empty[0]].name}.")
+        is_sound = data.input.kind == "sound"
+        what = progress.counted(len(empty), "silent clip" if is_sound else "photo")
+        why = "" if is_sound else " with no hand found"
+        progress.note(f"Left out {what}{why}, such as {data.examples[empty[0]].name}.")
     training = usable(learner, training)
     answer.description = replace(
         answer.description,

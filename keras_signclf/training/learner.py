@@ -17,10 +17,11 @@ from .calibration import cross_entropy
 from .callbacks import AddLogs, Advance, ForWholeModel, OneCycle
 from .features import Features, frozen_output
 from .recipes import Recipe
+from .statistics import set_statistics
 
 History = dict[str, list[float]]
 _MAX_CLASS_WEIGHT = 20
-_CHUNK = 128
+_STEPS_AT_ONCE = 8
 
 
 class Diverged(InputError):
@@ -35,7 +36,7 @@ class Learner:
         self.class_names = model.layers[-1].description.class_names
         self.labels = features.data.labels(self.class_names)
         if recipe.is_frozen:
-            model.get_layer(STANDARDIZE).trainable = False  # Exact statistics are set in `fit`.
+            model.get_layer(STANDARDIZE).trainable = False  # `fit` sets exact statistics.
         logits = keras.tree.flatten(model.layers[-1].input)[0]
         self._part = keras.Model(frozen_output(model), logits)
         self._part.compile(
@@ -73,7 +74,12 @@ class Learner:
         batch_size = max(1, min(self.recipe.batch_size, len(indices)) // replicas) * replicas
         steps = max(1, len(indices) // batch_size)
         if self.recipe.is_frozen:
-            self._standardize(indices)
+            set_statistics(self.model, self.features, indices, self.labels)
+        # Python's work between steps outweighs a linear head's own. Skip it if nobody watches.
+        self._part.steps_per_execution = 1
+        is_watched = validation is not None or callbacks
+        if self.recipe.is_frozen and not is_watched and epochs * steps >= 6 * _STEPS_AT_ONCE:
+            self._part.steps_per_execution, epochs, steps = _STEPS_AT_ONCE, 1, epochs * steps
         with progress.bar(title, epochs) as advance:
             own: list[Any] = [Advance(advance)]
             if validation is not None and len(validation):
@@ -94,7 +100,7 @@ class Learner:
         return history
 
     def logits(self, indices: np.ndarray) -> np.ndarray:
-        return np.concatenate([self._run(self.features.take(part)) for part in _chunks(indices)])
+        return np.concatenate([self._run(rows) for _, rows in self.features.chunks(indices)])
 
     def scores(self, indices: np.ndarray, prefix: str = "") -> dict[str, float]:
         """Loss and accuracy. Keras's validation is slower, and fails on uneven device shares."""
@@ -126,17 +132,3 @@ class Learner:
         rounds = -(-size * count // len(indices)) + 1
         order = np.concatenate([random.permutation(indices) for _ in range(rounds)])
         return batches(load, order, size, drop_remainder=True)
-
-    def _standardize(self, indices: np.ndarray) -> None:
-        moments = 0
-        for part in _chunks(indices):
-            rows = self.features.take(part).astype(np.float64)
-            moments += np.stack([rows.sum(axis=0), np.square(rows).sum(axis=0)]) / len(indices)
-        mean, square = np.asarray(moments)
-        layer = self.model.get_layer(STANDARDIZE)
-        layer.moving_mean.assign(mean)
-        layer.moving_variance.assign(np.maximum(square - mean**2, 0))
-
-
-def _chunks(indices: np.ndarray) -> list[np.ndarray]:
-    return np.split(indices, range(_CHUNK, len(indices), _CHUNK))

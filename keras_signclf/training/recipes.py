@@ -55,6 +55,7 @@ RECIPES = {
     "audio_cnn": replace(_SOUNDS, num_steps=400, epoch_range=(3, 30), augment=move_in_time),
     "audio_resnet": replace(_SOUNDS, augment=vary_levels, mixup=0.2, max_sampling_rate=48000),
     "audio_pretrained": replace(_HEAD, kind="sound", xla=True, max_sampling_rate=16000),
+    "audio_combined": replace(_HEAD, kind="sound", max_sampling_rate=16000),
     "sign_mlp": replace(_SIGNS, num_steps=5000, epoch_range=(5, 200)),
     "sign_cnn": replace(_SIGNS, num_steps=1400, batch_size=64),
     "image_resnet": replace(_PICTURES, num_steps=1200, image_sizes=(32, 64)),

@@ -1,6 +1,5 @@
 """`tune`: `train`, with a search before the final fit."""
 
-import gc
 import hashlib
 import json
 import tempfile
@@ -18,17 +17,18 @@ from ..media.inputs import check_range
 from ..reports.training import Trial
 from ..sources.finding import Data, Groups, name_of
 from ..sources.splits import DEFAULT_FRACTION, Validation, find_training_examples, hold_out, split
-from ..training.calibration import cross_entropy, fit_temperature
 from ..training.choosing import choose, first_candidate
 from ..training.fitting import finish, usable
 from ..training.job import Candidate, Job
+from ..training.recipes import RECIPES
 from ..training.verb import deliver
 from ..writing import PathLike, check_output
+from .directory import claim_directory, stored_setup
 from .spaces import settings
-from .tuner import OBJECTIVE, ORACLES, SETUP, Tuner, claim_directory, is_worker, make_oracle
+from .trials import Trials
+from .tuner import ORACLES, SETUP, Tuner, is_worker, make_oracle
 
 _DEFAULT_TRIALS = 10
-_MAX_TRAINING_SCORED = 1000
 
 
 def tune(
@@ -83,7 +83,11 @@ def tune(
         job = Job(examples, name_of(data), sizes, epochs, batch_size, skip_bad, seed)
         first = first_candidate(job, model)
         training, held_out = split(first.features.data, fraction, seed)
-        choice = choose(job, model, first, training)
+        folder = Path(scratch if directory is None or is_worker() else directory)
+        if model == "auto" and (chosen := _chosen_before(folder, first)):
+            choice = choose(job, chosen, job.candidate(chosen), training)
+        else:
+            choice = choose(job, model, first, training)
         if choice.reason:
             progress.note(choice.reason)
         candidate = choice.candidate
@@ -93,7 +97,6 @@ def tune(
         sides = usable(choice.learner, sides[0]), sides[1]
         space = _space(candidate.model.name, hyperparameters, batch_size)
         kind = tuner or ("random" if candidate.recipe.is_frozen else "bayesian")
-        folder = Path(scratch if directory is None or is_worker() else directory)
         trials = _search(job, candidate, sides, space, kind, max_trials, folder)
         if is_worker():
             return None
@@ -107,6 +110,12 @@ def tune(
         )
         details = {"reason": choice.reason, "trials": trials}
         return deliver(learner, training, held_out, history, output, report, **details)
+
+
+def _chosen_before(directory: Path, first: Candidate) -> str | None:
+    """The model of a search that is resumed. Another release's `auto` may have chosen it."""
+    name = (stored_setup(directory) or {}).get("model", [None])[0]
+    return name if name in RECIPES and RECIPES[name].kind == first.recipe.kind else None
 
 
 def _space(name: str, given: HyperParameters | None, batch_size: int | None) -> HyperParameters:
@@ -145,9 +154,11 @@ def _search(
     if max_trials is None and kind != "hyperband":
         max_trials = _DEFAULT_TRIALS
 
+    trials = Trials(candidate, *sides, job.seed)
+
     def run(hp: HyperParameters) -> dict[str, float]:
         try:
-            return _run_trial(candidate, hp, sides, hp.values.get("tuner/epochs", epochs), job.seed)
+            return trials.run(hp, hp.values.get("tuner/epochs", epochs))
         finally:
             advance(1)
 
@@ -156,38 +167,11 @@ def _search(
         raise InputError("This worker's data or options differ from the chief's. Use the same.")
     done = 0 if is_worker() else len(searcher.trials())
     if done:
-        progress.note(f"Resuming after {done} trial(s) in {directory}.")
+        progress.note(f"Resuming after {progress.counted(done, 'trial')} in {directory}.")
     with progress.bar("Searching", max_trials) as advance:
         advance(done)
         searcher.search()
     return [] if is_worker() else searcher.trials()
-
-
-def _run_trial(
-    candidate: Candidate,
-    hp: HyperParameters,
-    sides: tuple[np.ndarray, np.ndarray],
-    epochs: int,
-    seed: int,
-) -> dict[str, float]:
-    training, held_out = sides
-    if not candidate.recipe.is_frozen:
-        gc.collect()  # The last trial's weights hang in reference cycles.
-    learner = candidate.learner(seed, **settings(candidate.model.name, hp))
-    learner.fit(training, epochs=epochs)
-    seen = training[:: 1 + len(training) // _MAX_TRAINING_SCORED]
-    logits, labels = learner.logits(held_out), learner.labels[held_out]
-    if not np.isfinite(logits).all():
-        raise FloatingPointError("Training diverged: the outputs are not finite.")
-    accuracy = float((logits.argmax(axis=1) == labels).mean())
-    loss = cross_entropy(logits / fit_temperature(logits, labels), labels)
-    return {
-        "accuracy": learner.scores(seen)["accuracy"],
-        "val_accuracy": accuracy,
-        "val_loss": loss,
-        # The loss breaks ties, and never outweighs one example.
-        OBJECTIVE: accuracy - loss / (1 + loss) / len(labels),
-    }
 
 
 def _digest(value: Any) -> str:

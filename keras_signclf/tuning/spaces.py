@@ -93,6 +93,7 @@ _SPACES = {
     "image_resnet": (5e-4, 2e-2, _resnet),
     "image_finetuned": (2e-4, 1e-2, _weight_decay),
     "audio_pretrained": _HEAD,
+    "audio_combined": _HEAD,
     "image_pretrained": _HEAD,
     "hand_pretrained": _HEAD,
 }

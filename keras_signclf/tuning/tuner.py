@@ -13,13 +13,10 @@ import keras_tuner
 from keras_tuner import HyperParameters, oracles
 from keras_tuner.engine.base_tuner import BaseTuner
 
-from ..description import check_version
-from ..errors import InputError
 from ..reports.training import Trial
 from ..writing import write_text
+from .directory import PROJECT
 
-FORMAT_VERSION = 1
-PROJECT = "signclf_search"
 ORACLES = {
     "random": oracles.RandomSearchOracle,
     "bayesian": oracles.BayesianOptimizationOracle,
@@ -119,25 +116,4 @@ class Tuner(BaseTuner):
                 )
         return sorted(
             trials, key=lambda t: (bool(t.error), -(t.val_accuracy or 0), t.val_loss or 0)
-        )
-
-
-def claim_directory(directory: Path, setup: dict[str, Any]) -> None:
-    """Records what the search is of, or refuses a directory that holds another search."""
-    project = directory / PROJECT
-    record = project / "search.json"
-    if not record.exists():
-        if any(project.glob("[!.]*")):
-            raise InputError(f"{project} holds files that are not a search. Use another directory.")
-        write_text(record, json.dumps({"format_version": FORMAT_VERSION, **setup}))
-        return
-    try:
-        stored = json.loads(record.read_text(encoding="utf-8"))
-        check_version(stored["format_version"], FORMAT_VERSION)
-    except (ValueError, KeyError) as error:
-        raise InputError(f"Cannot resume from {directory}. {error}") from error
-    if changed := [name for name, value in setup.items() if stored.get(name) != value]:
-        raise InputError(
-            f"{directory} holds a search that differs in its {' and '.join(changed)}. "
-            "Use another directory, or repeat the same command to resume."
         )
