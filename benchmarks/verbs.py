@@ -1,4 +1,4 @@
-"""Time and memory of every verb, from Python and from the command, on synthetic data."""
+"""Time and memory of every verb, from the command and from Python, on synthetic data."""
 
 import argparse
 import tempfile
@@ -13,10 +13,13 @@ from PIL import Image
 import keras_signclf as ksc
 from keras_signclf.sources import synthetic
 
+JOBS = (("sounds", 30), ("sounds", 3000), ("photos", 30), ("photos", 600))
+LARGE_JOBS = (("sounds", 3000), ("sounds", 30_000), ("photos", 2000), ("photos", 20_000))
+
 
 def make_data(folder, kind, count):
     """Quicker than the library's own writers, which draw every hand and sync every file."""
-    random = np.random.default_rng(0)
+    random, folder = np.random.default_rng(0), folder / f"{kind}{count}"
     names = synthetic.SOUND_CLASSES if kind == "sounds" else synthetic.HAND_CLASSES
     drawn = [
         synthetic.synthetic_hand(names[n % 3], random, 96) for n in range(30 * (kind != "sounds"))
@@ -33,50 +36,55 @@ def make_data(folder, kind, count):
     return folder
 
 
-def cost(*arguments):
-    process = measure(*SIGNCLF, *arguments)
-    return f"{process.seconds:.1f} s, {process.megabytes:.0f} MB"
+def make_recording(folder, minutes):
+    """A sound every five seconds in faint noise."""
+    random, path = np.random.default_rng(0), folder / "recording.wav"
+    with soundfile.SoundFile(path, "w", 16000, 1) as file:
+        for name in np.resize(synthetic.SOUND_CLASSES, 12 * minutes):
+            file.write(random.normal(0, 0.005, 72_000))
+            file.write(synthetic.synthetic_sound(name, random))
+    return path
 
 
-def seconds(verb, *arguments, **options):
-    start = time.perf_counter()
-    verb(*arguments, **options)
-    return f"{time.perf_counter() - start:.1f} s"
+def command(verb, *arguments):
+    process = measure(*SIGNCLF, verb, *arguments)
+    return f"{process.seconds:.1f} s, {process.megabytes / 1000:.1f} GB"
 
 
-def width(folder, kind, count):
-    data, model = make_data(folder / f"{kind}{count}", kind, count), folder / "m.keras"
-    calls = {"inspect": [data], "train": [data, "-o", model], "evaluate": [model, data]}
-    calls["predict"] = [model, data]
-    for verb, arguments in calls.items():
-        command = cost(verb, *arguments)
-        python = seconds(getattr(ksc, verb), *arguments[: 1 if verb == "train" else 2])
-        yield verb, f"{count} {kind}", command, python
+def both(verb, *arguments, output=None):
+    """The command's cost, then the function's time in a process that has imported TensorFlow."""
+    cost = command(verb, *arguments, *(["-o", output] if output else []))
+    function, start = getattr(ksc, verb.replace("-", "_")), time.perf_counter()
+    function(*arguments, **({"output": output} if output else {}))
+    return f"{cost}; {time.perf_counter() - start:.1f} s"
 
 
-def searching(folder):
-    data, model = folder / "sounds3000", folder / "m.keras"
-    for trials in (20, 60):
-        yield (
-            f"tune, {trials} trials",
-            "3000 sounds",
-            cost("tune", data, "-o", model, "--max-trials", trials),
-            "",
-        )
-    yield "cross-validate", "3000 sounds", cost("cross-validate", data), ""
+def costs(folder, kind, count):
+    data, model = make_data(folder, kind, count), folder / f"{kind}.keras"
+    return {
+        "inspect": both("inspect", data),
+        "tune": both("tune", data, output=model),
+        "cross-validate": both("cross-validate", data),
+        "train": both("train", data, output=model),
+        "evaluate": both("evaluate", model, data),
+        "predict": both("predict", model, data),
+    }
 
 
 def deploying(folder):
-    """Uses the sound model that `searching` left."""
-    model, clip = folder / "m.keras", next(folder.glob("sounds3000/*/*"))
-    paths = [model, folder / "m.tflite", folder / "m.onnx"]
-    for path in paths[1:]:
-        yield "export", path.suffix, cost("export", model, path), ""
-    for path in paths:
-        loaded = ksc.load(path)
-        cold = min(measure(*SIGNCLF, "predict", path, clip).seconds for _ in range(2))
-        (warm,) = milliseconds(lambda loaded=loaded: ksc.predict(loaded, clip))
-        yield "predict", f"1 sound, {path.suffix}", f"{cold:.2f} s", f"{warm:.1f} ms"
+    """Uses the models that `costs` left."""
+    for kind in ("sounds", "photos"):
+        model, file = folder / f"{kind}.keras", next(folder.glob(f"{kind}30/*/*"))
+        for path in (model, model.with_suffix(".tflite"), model.with_suffix(".onnx")):
+            export = "" if path == model else both("export", model, path)
+            loaded = ksc.load(path)
+            cold = min(measure(*SIGNCLF, "predict", path, file).seconds for _ in range(2))
+            (warm,) = milliseconds(lambda loaded=loaded, file=file: ksc.predict(loaded, file))
+            scans = [
+                both("scan", path, make_recording(folder, minutes)) if kind == "sounds" else ""
+                for minutes in (1, 60)
+            ]
+            yield path.name, export, f"{cold:.2f} s; {warm:.0f} ms", *scans
 
 
 def one_input():
@@ -89,22 +97,26 @@ def one_input():
 
 
 def scale(folder):
-    for kind, count in (("sounds", 30_000), ("photos", 20_000)):
-        data = make_data(folder / f"{kind}{count}", kind, count)
-        yield "inspect", f"{count} {kind}", cost("inspect", data), ""
-        yield "train", f"{count} {kind}", cost("train", data, "-o", folder / "m.keras"), ""
+    for kind, count in LARGE_JOBS:
+        data = make_data(folder, kind, count)
+        training = command("train", data, "-o", folder / "m.keras")
+        yield f"{count} {kind}", command("inspect", data), training
+
+
+def width(folder):
+    print_table(("Model", "ksc.predict, ms", "Model.predict, ms", "Speed-up"), one_input())
+    columns = {f"{count} {kind}": costs(folder, kind, count) for kind, count in JOBS}
+    verbs = next(iter(columns.values()))
+    print_table(("Verb", *columns), [(v, *(c[v] for c in columns.values())) for v in verbs])
+    header = ("Model", "export", "predict, one file", "scan, a minute", "scan, an hour")
+    print_table(header, deploying(folder))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", action="store_true", help="only the largest inputs")
-    header = ("Verb", "Input", "Command", "Python, once imported")
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
+    parser.add_argument("--scale", action="store_true", help="train on the largest inputs")
+    with tempfile.TemporaryDirectory() as scratch:
         if parser.parse_args().scale:
-            print_table(header, scale(scratch))
+            print_table(("Input", "inspect", "train"), scale(Path(scratch)))
         else:
-            print_table(("Model", "ksc.predict, ms", "Model.predict, ms", "Speed-up"), one_input())
-            jobs = [("photos", 30), ("photos", 600), ("sounds", 30), ("sounds", 3000)]
-            print_table(header, (row for job in jobs for row in width(scratch, *job)))
-            print_table(header, (row for part in (searching, deploying) for row in part(scratch)))
+            width(Path(scratch))

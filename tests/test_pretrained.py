@@ -15,6 +15,7 @@ from keras_signclf.sources.synthetic import (
 )
 
 pytestmark = pytest.mark.weights
+WIDE = [(30, 250), (400, 40), (0, 0)]
 
 
 def draw(make, classes, per_class, seed, *arguments):
@@ -83,7 +84,7 @@ def test_classes_that_differ_only_above_8_khz_get_another_model(tmp_path, random
 def test_left_and_small_hands(hand_model):
     assert hand_model.name == "hand_pretrained"
     photos, labels = draw(synthetic_hand, HAND_CLASSES, 4, 1, 200)
-    wide = [np.pad(photo, [(30, 250), (400, 40), (0, 0)], constant_values=150) for photo in photos]
+    wide = [np.pad(photo, WIDE, constant_values=150) for photo in photos]
     for variant in (photos, [photo[:, ::-1] for photo in photos], wide):
         assert np.mean(np.equal(answers(hand_model, variant), labels)) > 0.8
 
@@ -148,4 +149,10 @@ def test_exports(kind, suffix, request, tmp_path):
     assert full.num_bytes > 3 * small.num_bytes
     if kind == "hand":
         photos = draw(synthetic_hand, HAND_CLASSES, 1, 1)[0]
-        assert answers(full.path, [*photos, 0 * photos[0]]) == [*HAND_CLASSES, "no hand"]
+        wide = np.pad(
+            synthetic_hand("five", np.random.default_rng(1), 200), WIDE, constant_values=150
+        )
+        for path in (full.path, small.path):
+            assert answers(path, photos) == list(HAND_CLASSES)
+            # These need the search for a palm, which LiteRT skips for the others.
+            assert answers(path, [wide, 0 * wide, photos[0]]) == ["five", "no hand", "fist"]

@@ -1,7 +1,9 @@
 """Conversion to LiteRT, with built-in operations only."""
 
+import hashlib
 import json
 import zipfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,57 +26,89 @@ _OUTPUT_AXES = {
     _OPERATIONS.DEPTHWISE_CONV_2D: 3,
     _OPERATIONS.BATCH_MATMUL: -1,
 }
+_MIN_SHARED_BYTES = 1024
 
 
 def require() -> None:
     import_extra("ai_edge_litert.interpreter", "litert")
 
 
+def freeze(function: Callable[[tf.Tensor], tf.Tensor], inputs: tf.Tensor) -> tf.Tensor:
+    """Keeps a branch's weights inside it. Passed in, they would be laid out anew on every call."""
+    with tf.init_scope():
+        graph = tf.function(function, autograph=False)
+        frozen = convert_variables_to_constants_v2(
+            graph.get_concrete_function(tf.TensorSpec(inputs.shape, inputs.dtype))
+        )
+    return frozen(inputs)[0]
+
+
 def write(graph: Any, description: Description, quantizer: Quantizer | None, path: Path) -> None:
-    frozen = convert_variables_to_constants_v2(graph.get_concrete_function())
+    frozen = convert_variables_to_constants_v2(
+        graph.get_concrete_function(), lower_control_flow=False
+    )
     converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen], tf.Module())
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
-    content = converter.convert()
-    path.write_bytes(_quantize(content, quantizer) if quantizer else content)
+    model = flatbuffer_utils.read_model_from_bytearray(converter.convert())
+    _share_equal_buffers(model)
+    if quantizer:
+        _quantize(model, quantizer)
+    path.write_bytes(flatbuffer_utils.convert_object_to_bytearray(model))
     # A zip archive after the model is LiteRT's own way to attach files.
     with zipfile.ZipFile(path, "a") as attachments:
         attachments.writestr(zipfile.ZipInfo(METADATA_KEY), json.dumps(description.to_dict()))
         attachments.writestr(zipfile.ZipInfo("labels.txt"), "\n".join(description.class_names))
 
 
-def _quantize(content: bytes, quantizer: Quantizer) -> bytes:
+def _share_equal_buffers(model: Any) -> None:
+    """The converter stores a network's weights again for each branch that uses it."""
+    first: dict[bytes, int] = {}
+    moved = {}
+    for number, buffer in enumerate(model.buffers):
+        if buffer.data is not None and buffer.data.size >= _MIN_SHARED_BYTES:
+            moved[number] = first.setdefault(hashlib.sha256(buffer.data).digest(), number)
+            buffer.data = buffer.data if moved[number] == number else None
+    for graph in model.subgraphs:
+        for tensor in graph.tensors:
+            tensor.buffer = moved.get(tensor.buffer, tensor.buffer)
+
+
+def _quantize(model: Any, quantizer: Quantizer) -> None:
     """Stores each kernel small, behind an operation that widens it when the model is loaded."""
-    model = flatbuffer_utils.read_model_from_bytearray(content)
-    graph = model.subgraphs[0]
     code = schema.OperatorCodeT()
     code.builtinCode = code.deprecatedBuiltinCode = _OPERATIONS.DEQUANTIZE
     code.version = 5
     model.operatorCodes.append(code)
-    widenings, stored_at = [], {}
-    for operation in graph.operators:
-        axis = _OUTPUT_AXES.get(model.operatorCodes[operation.opcodeIndex].builtinCode)
-        if axis is None or (kernel := graph.tensors[operation.inputs[1]]).buffer == 0:
-            continue
-        if kernel.buffer not in stored_at:
-            buffer = model.buffers[kernel.buffer]
-            array = np.zeros(0) if buffer.data is None else buffer.data.view("<f4")
-            if not array.size or not (small := quantizer(array.reshape(kernel.shape), axis)):
+    quantized = dict(_quantized_buffers(model, quantizer))
+    for number, small in quantized.items():
+        model.buffers[number].data = small.values.ravel().view(np.uint8)
+    for graph in model.subgraphs:
+        for number, kernel in enumerate(list(graph.tensors)):
+            if kernel.buffer in quantized:
+                widening = schema.OperatorT()
+                widening.opcodeIndex = len(model.operatorCodes) - 1
+                widening.inputs, widening.outputs = [len(graph.tensors)], [number]
+                graph.operators.insert(0, widening)
+                graph.tensors.append(_stored_tensor(quantized[kernel.buffer], kernel))
+                kernel.buffer = 0  # By convention, the empty buffer.
+
+
+def _quantized_buffers(model: Any, quantizer: Quantizer) -> Iterator[tuple[int, Quantized]]:
+    for graph in model.subgraphs:
+        for operation in graph.operators:
+            axis = _OUTPUT_AXES.get(model.operatorCodes[operation.opcodeIndex].builtinCode)
+            if axis is None:
                 continue
-            buffer.data = small.values.ravel().view(np.uint8)
-            stored_at[kernel.buffer] = len(graph.tensors)
-            graph.tensors.append(_stored_tensor(small, kernel))
-        widening = schema.OperatorT()
-        widening.opcodeIndex = len(model.operatorCodes) - 1
-        widening.inputs, widening.outputs = [stored_at[kernel.buffer]], [operation.inputs[1]]
-        widenings.append(widening)
-        kernel.buffer = 0  # By convention, the empty buffer.
-    graph.operators = widenings + graph.operators
-    return flatbuffer_utils.convert_object_to_bytearray(model)
+            kernel = graph.tensors[operation.inputs[1]]
+            data = model.buffers[kernel.buffer].data
+            is_constant = data is not None and data.size
+            if is_constant and (small := quantizer(data.view("<f4").reshape(kernel.shape), axis)):
+                yield kernel.buffer, small
 
 
 def _stored_tensor(small: Quantized, kernel: Any) -> Any:
     tensor = schema.TensorT()
-    tensor.name, tensor.shape, tensor.buffer = kernel.name + b"_stored", kernel.shape, kernel.buffer
+    tensor.name, tensor.shape, tensor.buffer = b"stored", kernel.shape, kernel.buffer
     tensor.type = schema.TensorType.FLOAT16
     if small.scales is not None:
         tensor.type = schema.TensorType.INT8

@@ -11,6 +11,7 @@ from ..errors import import_extra
 from ..runtimes import METADATA_KEY
 from .quantizing import Quantizer
 
+freeze = None  # No branches: tf2onnx writes an `If` that ONNX Runtime rejects.
 _OPSET = 17
 
 

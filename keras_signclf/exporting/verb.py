@@ -98,7 +98,7 @@ def export(
         input_signature=[tf.TensorSpec((None, *spec.shape), name="input")], autograph=False
     )
     def graph(inputs: tf.Tensor) -> dict[str, tf.Tensor]:
-        with portable():
+        with portable(writer.freeze):
             return {"probabilities": model(inputs, training=False)}
 
     with progress.verbosity(verbose), replacing(path) as draft:

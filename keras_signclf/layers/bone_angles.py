@@ -11,6 +11,9 @@ _ENDS = np.arange(1, NUM_LANDMARKS)
 _STARTS = np.where(_ENDS % 4 == 1, 0, _ENDS - 1)
 _FIRST, _SECOND = np.triu_indices(len(_ENDS), 1)
 NUM_ANGLES = 2 * len(_FIRST)
+# Where the distance between two landmarks is, after a first column of zeros.
+_COLUMNS = np.zeros((NUM_LANDMARKS, NUM_LANDMARKS), "int32")
+_COLUMNS[PAIRS] = _COLUMNS[PAIRS[::-1]] = 1 + np.arange(NUM_DISTANCES // 2)
 
 
 @register
@@ -23,20 +26,16 @@ class AppendBoneAngles(Float32Layer):
     def call(self, features: Tensor) -> Tensor:
         distances = features[:, NUM_POOLED : NUM_POOLED + NUM_DISTANCES]
         squares = ops.square(ops.reshape(distances, (-1, NUM_DISTANCES // 2)))
-        products, first, second = (
-            ops.matmul(squares, _dot_products(*bones))
-            for bones in ((_FIRST, _SECOND), (_FIRST, _FIRST), (_SECOND, _SECOND))
-        )
-        cosines = products * ops.rsqrt(first * second + 1e-12)
+        squares = ops.pad(squares, [(0, 0), (1, 0)])
+
+        def between(first: np.ndarray, second: np.ndarray) -> Tensor:
+            return ops.take(squares, _COLUMNS[first, second], axis=1)
+
+        # The law of cosines, for the bones from a to b and from c to d.
+        a, b, c, d = _STARTS[_FIRST], _ENDS[_FIRST], _STARTS[_SECOND], _ENDS[_SECOND]
+        products = (between(a, d) + between(b, c) - between(a, c) - between(b, d)) / 2
+        cosines = products * ops.rsqrt(between(a, b) * between(c, d) + 1e-12)
         return ops.concatenate([features, ops.reshape(cosines, (-1, NUM_ANGLES))], axis=1)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return (input_shape[0], input_shape[1] + NUM_ANGLES)
-
-
-def _dot_products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The matrix from squared distances to dot products of bones, by the law of cosines."""
-    points = np.eye(NUM_LANDMARKS, dtype="float32")
-    bones = points[:, _ENDS] - points[:, _STARTS]
-    one, other = (bones[ends] for ends in PAIRS)
-    return -(one[:, first] * other[:, second] + other[:, first] * one[:, second]) / 2

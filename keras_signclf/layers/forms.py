@@ -11,19 +11,25 @@ from keras import ops
 
 Tensor = Any
 Shape = tuple[Any, ...]
+Freeze = Callable[[Callable[[Tensor], Tensor], Tensor], Tensor]
 
 register = keras.saving.register_keras_serializable("keras_signclf")
 _portable = ContextVar("portable", default=False)
+_freeze: ContextVar[Freeze | None] = ContextVar("freeze", default=None)
 
 
 @contextmanager
-def portable() -> Iterator[None]:
-    """Within the block, layers use only operations that LiteRT and ONNX Runtime have."""
-    token = _portable.set(True)
+def portable(freeze: Freeze | None = None) -> Iterator[None]:
+    """Within the block, layers use only operations that LiteRT and ONNX Runtime have.
+
+    A format that can skip a branch gives `freeze`, which calls a function with constant weights.
+    """
+    tokens: Any = _portable.set(True), _freeze.set(freeze)
     try:
         yield
     finally:
-        _portable.reset(token)
+        for token in tokens:
+            token.var.reset(token)
 
 
 def is_portable() -> bool:
@@ -76,16 +82,20 @@ def where_needed(
     needed: Tensor, function: Callable[[Tensor], Tensor], inputs: Tensor, others: Tensor
 ) -> Tensor:
     """Rows of `function(inputs)` where `needed`, else of `others`. Skips work when it can."""
-    if not is_fast():
-        return ops.where(ops.expand_dims(needed, 1), function(inputs), others)
-    import tensorflow as tf
+    if is_fast():
+        import tensorflow as tf
 
-    rows = tf.where(needed)
-    return tf.cond(
-        tf.reduce_any(needed),
-        lambda: tf.tensor_scatter_nd_update(others, rows, function(tf.gather_nd(inputs, rows))),
-        lambda: others,
-    )
+        rows = tf.where(needed)
+        return tf.cond(
+            tf.reduce_any(needed),
+            lambda: tf.tensor_scatter_nd_update(others, rows, function(tf.gather_nd(inputs, rows))),
+            lambda: others,
+        )
+    if freeze := _freeze.get():
+        outputs = ops.cond(ops.any(needed), lambda: freeze(function, inputs), lambda: others)
+    else:
+        outputs = function(inputs)
+    return ops.where(ops.expand_dims(needed, 1), outputs, others)
 
 
 class Float32Layer(keras.layers.Layer):
