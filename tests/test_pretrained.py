@@ -89,6 +89,16 @@ def test_left_and_small_hands(hand_model):
         assert np.mean(np.equal(answers(hand_model, variant), labels)) > 0.8
 
 
+def test_common_and_rare_signs_are_both_learned():
+    parts = [
+        draw(synthetic_hand, [name], n, 2, 96)
+        for name, n in zip(HAND_CLASSES, (60, 60, 5), strict=True)
+    ]
+    model = ksc.train([row for part in parts for row in zip(*part, strict=True)], validation=0)
+    assert model.name == "hand_pretrained"
+    assert ksc.evaluate(model, draw(synthetic_hand, HAND_CLASSES, 6, 1, 96)).accuracy > 0.9
+
+
 def test_no_hand_gets_no_guess(hand_model, random):
     pictures = [np.full((64, 64, 3), 200), random.integers(256, size=(90, 64, 3))]
     assert answers(hand_model, pictures) == ["no hand"] * 2

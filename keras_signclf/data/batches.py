@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import tensorflow as tf
 
-Load = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+Load = Callable[[np.ndarray], tuple[np.ndarray, ...]]
 
 
 def batches(

@@ -121,11 +121,13 @@ def export(
         gaps = np.abs(actual - runner(model, description)(probes)).max(axis=1)
         rows = [(example.source, example.label) for example in examples]
         scores = [evaluate(each, rows).accuracy for each in (exported, model) if rows]
-        _check(path, gaps, scores, quantize)
+        _check(path, gaps, scores, len(rows), quantize)
         return Export(str(path), draft.stat().st_size, float(gaps.max()), *scores)
 
 
-def _check(path: PathLike, gaps: np.ndarray, accuracies: list[float], quantize: str | None) -> None:
+def _check(
+    path: PathLike, gaps: np.ndarray, accuracies: list[float], num_files: int, quantize: str | None
+) -> None:
     # Rounding may flip one doubtful answer, so a quantized file is held to its typical gap.
     gap, limit = (
         (np.median(gaps), _QUANTIZED_TOLERANCE) if quantize else (gaps.max(), _FLOAT_TOLERANCE)
@@ -137,6 +139,8 @@ def _check(path: PathLike, gaps: np.ndarray, accuracies: list[float], quantize: 
             f"over the limit of {limit:g}. {advice}"
         )
     if accuracies and accuracies[1] - accuracies[0] > _MAX_ACCURACY_LOSS + 1e-9:
+        if num_files * _MAX_ACCURACY_LOSS < 1:
+            advice += f" Or check on more than {num_files} files: one is over a point here."
         raise InputError(
             f"Did not write {path}: accuracy fell from {accuracies[1]:.1%} to "
             f"{accuracies[0]:.1%}. {advice}"

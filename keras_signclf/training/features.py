@@ -39,10 +39,11 @@ class Features:
         self._part = None if output is model.inputs[0] else keras.Model(model.inputs[0], output)
         self._xla = xla and not tf.distribute.has_strategy()
         self._run = self._part and trace(self._part, xla=self._xla)
+        self._title = f"Features for {model.name}" if self._run else "Preparing"
         self._store = Store()
         self._places = np.full(len(data.examples), -1)
 
-    def compute(self, indices: np.ndarray, title: str = "Extracting features") -> None:
+    def compute(self, indices: np.ndarray, title: str | None = None) -> None:
         missing, size = indices[self._places[indices] < 0], self.data.input.batch_size
         if not len(missing):
             return
@@ -55,7 +56,7 @@ class Features:
         rows = chain.from_iterable(in_parallel(rows_of, batched(missing, size), NUM_THREADS))
         # XLA's own FFT can deadlock when two threads run it.
         form = portable() if self._xla else nullcontext()
-        with form, progress.bar(title if self._run else "Preparing", len(missing)) as advance:
+        with form, progress.bar(title or self._title, len(missing)) as advance:
             for index, row in zip(missing, rows, strict=True):
                 self._places[index] = len(self._store)
                 self._store.append(row)

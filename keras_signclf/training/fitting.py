@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..models.assembly import compile_for_labels
 from ..reports.evaluation import Evaluation
 from ..sources.splits import block_folds, hold_out
-from .calibration import calibrated_loss, fit_temperature, steady_sounds
+from .calibration import calibrated_loss, fit_handicap, fit_temperature, steady_sounds
 from .learner import History, Learner
 
 _NUM_FOLDS = 4
@@ -117,7 +117,13 @@ def finish(
         more = 1 + len(history["loss"]) // 6
         learner.fit(training, epochs=more, peak_rate=0.1, title="Finishing on every file")
     if rehearsal:
-        temperature = fit_temperature(rehearsal.logits, rehearsal.labels)
+        logits = rehearsal.logits
+        if learner.recipe.is_frozen:
+            counts = np.bincount(learner.labels[training], minlength=logits.shape[1])
+            handicap = fit_handicap(logits, rehearsal.labels, counts).astype(np.float32)
+            learner.model.get_layer("logits").bias.assign_add(handicap)
+            logits = logits + handicap
+        temperature = fit_temperature(logits, rehearsal.labels)
         answer.description = replace(answer.description, temperature=temperature)
     compile_for_labels(learner.model, learner.model.optimizer)  # Drops graphs traced before.
     return history

@@ -13,14 +13,13 @@ from ..data.batches import batches
 from ..errors import InputError
 from ..models.head import STANDARDIZE
 from ..runtimes import trace
-from .calibration import cross_entropy
+from .calibration import class_weights, cross_entropy
 from .callbacks import AddLogs, Advance, ForWholeModel, OneCycle
 from .features import Features, frozen_output
 from .recipes import Recipe
 from .statistics import set_statistics
 
 History = dict[str, list[float]]
-_MAX_CLASS_WEIGHT = 20
 _STEPS_AT_ONCE = 8
 
 
@@ -113,20 +112,20 @@ class Learner:
     def _training_batches(self, indices: np.ndarray, size: int, count: int) -> tf.data.Dataset:
         recipe, random = self.recipe, np.random.default_rng(self._seed)
         num_classes = len(self.class_names)
-        # Each class counts alike, so that a rare one is not given up.
-        counts = np.bincount(self.labels[indices], minlength=num_classes)
-        weights = counts.max() / np.maximum(counts, counts.max() / _MAX_CLASS_WEIGHT)
+        weights = class_weights(np.bincount(self.labels[indices], minlength=num_classes))
         weights /= weights[self.labels[indices]].mean()
         smooth = np.eye(num_classes) * (1 - recipe.label_smoothing)
         table = ((smooth + recipe.label_smoothing / num_classes) * weights[:, None]).astype("f")
 
-        def load(batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def load(batch: np.ndarray) -> tuple[np.ndarray, ...]:
             inputs, targets = self.features.take(batch), table[self.labels[batch]]
             if recipe.augment:
                 inputs = recipe.augment(inputs, random)
             if recipe.mixup:
-                return mix_up(inputs, targets, recipe.mixup, random)
-            return inputs, targets
+                inputs, targets = mix_up(inputs, targets, recipe.mixup, random)
+            # TensorFlow's gradient of the loss is wrong for targets that do not sum to 1.
+            totals = targets.sum(axis=1)
+            return inputs, targets / totals[:, None], totals
 
         # What does not fill a batch opens the next epoch, so that every example is seen.
         rounds = -(-size * count // len(indices)) + 1
