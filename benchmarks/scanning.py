@@ -77,9 +77,8 @@ def speeds(folder, hours):
                 file.write(samples[: 8000 * seconds - file.frames])
         process = measure(*SIGNCLF, "scan", model, path, "--json")
         count = len(list(map(json.loads, process.output.splitlines())))
-        kind = "audio_resnet" if name == "small" else "audio_pretrained"
         yield (
-            kind,
+            ksc.load(folder / f"{name}.keras").name,
             seconds // 60,
             count,
             f"{seconds / process.seconds:.0f}",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import wrapt
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that `--help` and exported models never wait for TensorFlow.
 _MODULES = ("data", "layers", "models", "plots", "tuning")
