@@ -69,7 +69,8 @@ def runner(model: Any, description: Description) -> Run:
         return model
     if model not in _traced or _traced[model][0] is not description:
         _traced[model] = description, trace(model)
-    return _traced[model][1]
+    # The graph refers to the model weakly. This keeps it alive for as long as it may be run.
+    return lambda batch: _traced[model][1](batch)
 
 
 def trace(model: Any, *, xla: bool = False) -> Run:

@@ -1,3 +1,4 @@
+import gc
 import json
 import shutil
 
@@ -95,3 +96,9 @@ def test_bad_files_raise_or_are_marked(sound, picture):
 def test_a_plain_keras_model_is_refused():
     with pytest.raises(ksc.InputError, match="classifier"):
         ksc.class_names(keras.Sequential([keras.Input((2,)), keras.layers.Dense(2)]))
+
+
+def test_a_stream_keeps_a_model_that_it_loaded_itself(sound):
+    answers = ksc.iter_predict(sound.path, sound.new)
+    gc.collect()
+    assert [a.label for a in answers] == [a.label for a in ksc.predict(sound.model, sound.new)]
