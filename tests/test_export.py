@@ -8,6 +8,7 @@ from making import python
 
 import keras_signclf as ksc
 from keras_signclf.exporting import verb
+from keras_signclf.models.head import STANDARDIZE, with_head
 
 FORMATS = pytest.mark.parametrize("suffix", [".tflite", ".onnx"])
 
@@ -52,6 +53,30 @@ def test_quantizing_spares_the_spectrogram(sound, suffix, tmp_path):
     # A pure tone leaves most bands near the floor, where rounded waves would leak.
     x = np.sin(np.arange(8000) * np.array([[0.2], [0.4]])).astype("f") * np.hanning(8000)
     np.testing.assert_allclose(ksc.load(path)(x), sound.model(x), atol=0.02)
+
+
+@FORMATS
+def test_rounding_errors_cancel_within_a_convolutions_window(suffix, tmp_path):
+    keras.utils.set_random_seed(0)
+    convolution = keras.layers.Conv2D(8, 15)
+    layers = [keras.Input((15, 15, 3)), ksc.layers.Normalize255(), convolution]
+    model = ksc.models.classifier(keras.Sequential([*layers, keras.layers.Flatten()]), 8)
+    ksc.export(model, path := tmp_path / f"m{suffix}", quantize="int8")
+    red = np.broadcast_to(np.float32([255, 0, 0]), (1, 15, 15, 3))
+    errors = np.log(ksc.load(path)(red) / model(red).numpy())
+    # Rounded one by one, 225 weights would be off by about four steps.
+    step = np.abs(convolution.kernel).max() / 127
+    assert 0 < np.ptp(errors) < 1.01 * step
+
+
+@FORMATS
+def test_quantizing_spares_a_linear_head(suffix, tmp_path, random):
+    spec = ksc.models.image_resnet(image_size=32).layers[-1].description.input
+    backbone = keras.Model(pixels := keras.Input(spec.shape), keras.layers.Flatten()(pixels))
+    options = {"dropout": 0, "learning_rate": 1.0, "weight_decay": 0}
+    model = with_head(backbone, 2, spec, "head", np.ones(3072), **options)
+    model.get_layer(STANDARDIZE).moving_variance.assign(10 ** random.uniform(-3, 3, 3072))
+    assert ksc.export(model, tmp_path / f"m{suffix}", quantize="int8").difference < 1e-5
 
 
 def test_a_failed_check_leaves_the_earlier_file(picture, tmp_path, monkeypatch):

@@ -16,15 +16,14 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 from ..description import Description
 from ..errors import import_extra
 from ..runtimes import METADATA_KEY
-from .quantizing import Quantized, Quantizer
+from .quantizing import Layout, Quantized, Quantizer
 
 _OPERATIONS = schema.BuiltinOperator
-# The axis of each kind of kernel that runs over the output channels.
-_OUTPUT_AXES = {
-    _OPERATIONS.CONV_2D: 0,
-    _OPERATIONS.FULLY_CONNECTED: 0,
-    _OPERATIONS.DEPTHWISE_CONV_2D: 3,
-    _OPERATIONS.BATCH_MATMUL: -1,
+_LAYOUTS = {
+    _OPERATIONS.CONV_2D: Layout(0, (1, 2)),
+    _OPERATIONS.DEPTHWISE_CONV_2D: Layout(3, (1, 2)),
+    _OPERATIONS.FULLY_CONNECTED: Layout(0),
+    _OPERATIONS.BATCH_MATMUL: Layout(-1),
 }
 _MIN_SHARED_BYTES = 1024
 
@@ -96,13 +95,14 @@ def _quantize(model: Any, quantizer: Quantizer) -> None:
 def _quantized_buffers(model: Any, quantizer: Quantizer) -> Iterator[tuple[int, Quantized]]:
     for graph in model.subgraphs:
         for operation in graph.operators:
-            axis = _OUTPUT_AXES.get(model.operatorCodes[operation.opcodeIndex].builtinCode)
-            if axis is None:
+            layout = _LAYOUTS.get(model.operatorCodes[operation.opcodeIndex].builtinCode)
+            if layout is None:
                 continue
             kernel = graph.tensors[operation.inputs[1]]
             data = model.buffers[kernel.buffer].data
-            is_constant = data is not None and data.size
-            if is_constant and (small := quantizer(data.view("<f4").reshape(kernel.shape), axis)):
+            if data is None or not data.size:  # Computed, as in attention.
+                continue
+            if small := quantizer(data.view("<f4").reshape(kernel.shape), layout):
                 yield kernel.buffer, small
 
 

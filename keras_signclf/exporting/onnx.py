@@ -9,7 +9,7 @@ import numpy as np
 from ..description import Description
 from ..errors import import_extra
 from ..runtimes import METADATA_KEY
-from .quantizing import Quantizer
+from .quantizing import Layout, Quantizer
 
 freeze = None  # No branches: tf2onnx writes an `If` that ONNX Runtime rejects.
 _OPSET = 17
@@ -46,14 +46,13 @@ def _quantize(graph: Any, quantizer: Quantizer) -> None:
     """Stores each kernel small, behind nodes that the runtime folds when the model is loaded."""
     from onnx import TensorProto, helper, numpy_helper
 
-    axes = {"Conv": 0, "MatMul": -1, "Gemm": -1}
-    kernels = {node.input[1]: axes[node.op_type] for node in graph.node if node.op_type in axes}
+    kinds = ("Conv", "MatMul", "Gemm")
+    users = {node.input[1]: node.op_type for node in graph.node if node.op_type in kinds}
     widenings = []
-    for tensor in list(graph.initializer):
-        name = tensor.name
-        if not (
-            small := name in kernels and quantizer(numpy_helper.to_array(tensor), kernels[name])
-        ):
+    for tensor in [tensor for tensor in graph.initializer if tensor.name in users]:
+        name, window = tensor.name, tuple(range(2, len(tensor.dims)))
+        layout = Layout(0, window) if users[name] == "Conv" else Layout(-1)
+        if not (small := quantizer(numpy_helper.to_array(tensor), layout)):
             continue
         tensor.CopyFrom(numpy_helper.from_array(small.values, f"{name}_stored"))
         wide = name if small.scales is None else f"{name}_wide"

@@ -3,13 +3,22 @@
 Only stored weights change, so an answer never depends on its batch, and no sample data is needed.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import keras
 import numpy as np
 
+from ..models.head import STANDARDIZE
+
 _MIN_SIZE = 2048
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The axes of a kernel that run over its outputs and, in a convolution, over its window."""
+
+    output: int
+    window: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -27,17 +36,32 @@ class Quantizer:
     Other constants, such as the spectrogram's waves, need their full precision.
     """
 
-    def __init__(self, mode: str, weights: Iterable[keras.Variable]) -> None:
+    def __init__(self, mode: str, model: keras.Model) -> None:
         self._mode = mode
         # Converters reorder a kernel's values, and fold normalisation in, but keep their number.
-        self._sizes = {int(np.prod(weight.shape)) for weight in weights if len(weight.shape) > 1}
+        self._sizes = {np.prod(weight.shape) for weight in model.weights if len(weight.shape) > 1}
+        # Folded into a linear head, the features' scales span more than a few bits can hold.
+        if any(layer.name == STANDARDIZE for layer in model.layers):
+            self._sizes.discard(np.prod(model.get_layer("logits").kernel.shape))
 
-    def __call__(self, array: np.ndarray, output_axis: int) -> Quantized | None:
+    def __call__(self, array: np.ndarray, layout: Layout) -> Quantized | None:
         if array.dtype != np.float32 or array.size < _MIN_SIZE or array.size not in self._sizes:
             return None
         if self._mode == "float16":
             return Quantized(array.astype(np.float16))
-        axis = output_axis % array.ndim
+        axis = layout.output % array.ndim
         others = tuple(other for other in range(array.ndim) if other != axis)
         scales = np.maximum(np.abs(array).max(axis=others, keepdims=True), 1e-12) / 127
-        return Quantized(np.rint(array / scales).astype(np.int8), scales.ravel(), axis)
+        return Quantized(_round(array / scales, layout.window), scales.ravel(), axis)
+
+
+def _round(steps: np.ndarray, window_axes: tuple[int, ...]) -> np.ndarray:
+    """Carries each rounding error on to the next weight of its window.
+
+    Neighbouring inputs are alike, so such errors cancel where independent ones would add up.
+    """
+    first_axes = range(len(window_axes))
+    moved = np.moveaxis(steps, window_axes, first_axes)
+    windows = moved.reshape(-1, *moved.shape[len(window_axes) :])
+    rounded = np.diff(np.rint(windows.cumsum(axis=0)), axis=0, prepend=0).clip(-127, 127)
+    return np.moveaxis(rounded.reshape(moved.shape), first_axes, window_axes).astype(np.int8, "C")

@@ -105,7 +105,7 @@ def export(
         progress.note(f"Converting {model.name}...")
         try:
             with contextlib.redirect_stdout(io.StringIO()):
-                quantizer = Quantizer(quantize, model.weights) if quantize else None
+                quantizer = Quantizer(quantize, model) if quantize else None
                 writer.write(graph, description, quantizer, draft)
             exported = load(draft)
             actual = np.concatenate(
