@@ -1,6 +1,7 @@
 """A hand-sign model on the frozen networks of MediaPipe Hands."""
 
 import keras
+from keras import layers, ops
 
 from ..layers import Normalize255
 from ..layers.bone_angles import NUM_ANGLES, AppendBoneAngles
@@ -28,7 +29,7 @@ def hand_pretrained(
     spec = ImageInput.square(image_size, needs_hand=True)
     hand, palm = (HAND.path(), PALM.path()) if wants_pretrained(weights) else (None, None)
     inputs = keras.Input(spec.shape, name="pixels")
-    describe = HandFeatures(hand_network(hand), palm_network(palm))
+    describe = HandFeatures(_in_soft_light(hand_network(hand)), palm_network(palm))
     features = AppendBoneAngles()(describe(Normalize255(dtype="float32")(inputs)))
     backbone = keras.Model(inputs, features, name=FROZEN)
     # Small shares carry over best to other cameras and hands.
@@ -36,3 +37,10 @@ def hand_pretrained(
     importance = shares(classes, *blocks)
     options = {"dropout": dropout, "learning_rate": learning_rate, "weight_decay": weight_decay}
     return with_head(backbone, classes, spec, "hand_pretrained", importance, **options)
+
+
+def _in_soft_light(network: keras.Model) -> keras.Model:
+    """Lifts shadows and smooths JPEG fringes, which the network can take for more fingers."""
+    pictures = keras.Input(network.input_shape[1:])
+    lifted = ops.sqrt(ops.relu(pictures) + 1e-3)
+    return keras.Model(pictures, network(layers.AveragePooling2D(3, 1, "same")(lifted)))
