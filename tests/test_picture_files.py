@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from making import python, write_picture
-from PIL import Image
+from PIL import Image, ImageCms
 
 from keras_signclf.errors import UnreadableFile
 from keras_signclf.media.inputs import ImageInput
@@ -46,6 +46,32 @@ def test_a_phone_photo_is_upright(tmp_path, suffix, orientation, turns):
 @pytest.mark.parametrize(("mode", "suffix"), [("CMYK", "jpg"), ("RGBA", "png"), ("LAB", "tiff")])
 def test_colour_modes(tmp_path, mode, suffix):
     Image.fromarray(SCENE).convert(mode).save(path := tmp_path / f"a.{suffix}")
+    assert_shows(path)
+
+
+def profile_with_red_and_blue_swapped():
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return srgb.replace(b"rXYZ", b"tXYZ").replace(b"bXYZ", b"rXYZ").replace(b"tXYZ", b"bXYZ")
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "heic", "avif", "tiff"])
+def test_a_colour_profile_is_applied(tmp_path, suffix):
+    profile = profile_with_red_and_blue_swapped()
+    assert_shows(write_picture(tmp_path / f"a.{suffix}", SCENE[..., ::-1], icc_profile=profile))
+
+
+def test_a_colour_profile_keeps_transparency(tmp_path):
+    pixels = np.dstack([SCENE[..., ::-1], np.full(SCENE.shape[:2], 255)])
+    pixels[:32, :, 3] = 0
+    path = write_picture(
+        tmp_path / "a.png", pixels, icc_profile=profile_with_red_and_blue_swapped()
+    )
+    assert_shows(path, np.where(pixels[..., 3:], SCENE, 255))
+
+
+@pytest.mark.parametrize("profile", [b"damaged", profile_with_red_and_blue_swapped()], ids=len)
+def test_a_profile_that_cannot_apply_is_ignored(tmp_path, profile):
+    Image.fromarray(SCENE).convert("CMYK").save(path := tmp_path / "a.jpg", icc_profile=profile)
     assert_shows(path)
 
 

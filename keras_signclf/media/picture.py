@@ -1,5 +1,7 @@
-"""Decoding pictures to upright RGB, uint8 (height, width, 3)."""
+"""Decoding pictures to upright sRGB, uint8 (height, width, 3)."""
 
+import functools
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from ..errors import UnreadableFile
 from .kinds import Source
@@ -99,16 +101,34 @@ def _from_array(pixels: np.ndarray) -> Image.Image:
 
 
 def _shrink(image: Image.Image, height: int, width: int) -> np.ndarray:
+    profile = image.info.get("icc_profile")
     image = _to_8_bits(image)
-    mode = "RGBA" if image.has_transparency_data else "RGB"
+    opaque_mode = image.mode if image.mode in ("L", "CMYK") else "RGB"
+    mode = "RGBA" if image.has_transparency_data else opaque_mode
     if image.mode != mode:
         image = image.convert(mode)
     if image.height > height or image.width > width:
         image = _contain(image, height, width)
+    if profile and (to_srgb := _colour_transform(profile, mode)):
+        image = to_srgb.apply(image)
     if mode == "RGBA":
         # What lies under transparent pixels is not part of the picture.
-        image = Image.alpha_composite(Image.new(mode, image.size, "white"), image).convert("RGB")
-    return np.asarray(image)
+        image = Image.alpha_composite(Image.new(mode, image.size, "white"), image)
+    return np.asarray(image.convert("RGB"))
+
+
+@functools.lru_cache(maxsize=16)
+def _colour_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None for a profile that is damaged or meant for another mode, which viewers ignore too."""
+    try:
+        return ImageCms.buildTransform(
+            io.BytesIO(profile),
+            ImageCms.createProfile("sRGB"),
+            mode,
+            mode if mode == "RGBA" else "RGB",
+        )
+    except ImageCms.PyCMSError:
+        return None
 
 
 def _to_8_bits(image: Image.Image) -> Image.Image:
