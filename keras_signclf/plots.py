@@ -13,7 +13,7 @@ from typing import Any, ParamSpec
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 from scipy import signal
 
 from .media.inputs import ImageInput
@@ -173,6 +173,7 @@ def trials(searched: Sequence[Trial]) -> Figure:
     by_trial.xaxis.set_major_locator(MaxNLocator(integer=True))
     by_trial.yaxis.set_major_formatter(PercentFormatter(1))
     by_rate.semilogx([trial.values["learning_rate"] for trial in done], scores, "o", color="C1")
+    by_rate.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     by_rate.xaxis.set_major_formatter("{x:g}")
     by_rate.tick_params(which="minor", labelbottom=False)
     by_rate.set_xlabel("Learning rate")
