@@ -8,6 +8,7 @@ from making import python
 
 import keras_signclf as ksc
 from keras_signclf.exporting import verb
+from keras_signclf.media.inputs import ImageInput
 from keras_signclf.models.head import STANDARDIZE, with_head
 
 FORMATS = pytest.mark.parametrize("suffix", [".tflite", ".onnx"])
@@ -71,7 +72,7 @@ def test_rounding_errors_cancel_within_a_convolutions_window(suffix, tmp_path):
 
 @FORMATS
 def test_quantizing_spares_a_linear_head(suffix, tmp_path, random):
-    spec = ksc.models.image_resnet(image_size=32).layers[-1].description.input
+    spec = ImageInput(32, 32)
     backbone = keras.Model(pixels := keras.Input(spec.shape), keras.layers.Flatten()(pixels))
     options = {"dropout": 0, "learning_rate": 1.0, "weight_decay": 0}
     model = with_head(backbone, 2, spec, "head", np.ones(3072), **options)
