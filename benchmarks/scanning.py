@@ -11,7 +11,7 @@ from measuring import SIGNCLF, measure, print_table
 from splits import by_first_character, by_folder, divide, gunshot_split, last_number
 
 import keras_signclf as ksc
-from keras_signclf.media.sound import read_sound
+from keras_signclf.kinds.sound.files import read_sound
 
 
 def compose(rows, rate, background, random):

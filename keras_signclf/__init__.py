@@ -10,22 +10,22 @@ __version__ = "0.2.0"
 # Names load on first use, so that `--help` and exported models never wait for TensorFlow.
 _MODULES = ("data", "layers", "models", "plots", "tuning")
 _HOMES = {
-    "InputError": "errors",
-    "class_names": "inference",
-    "cross_validate": "training.cross_validation",
-    "evaluate": "inference",
-    "export": "exporting.verb",
+    "InputError": "core.errors",
+    "class_names": "verbs.predict",
+    "cross_validate": "verbs.cross_validate",
+    "evaluate": "verbs.predict",
+    "export": "verbs.export",
     "fetch": "sources.public",
-    "inspect": "inspecting",
-    "iter_predict": "inference",
-    "iter_scan": "scanning",
-    "load": "loading",
-    "predict": "inference",
-    "scan": "scanning",
+    "inspect": "verbs.inspect",
+    "iter_predict": "verbs.predict",
+    "iter_scan": "verbs.scan",
+    "load": "runtimes.loading",
+    "predict": "verbs.predict",
+    "scan": "verbs.scan",
     "synthetic_hands": "sources.synthetic",
     "synthetic_sounds": "sources.synthetic",
-    "train": "training.verb",
-    "tune": "tuning.search",
+    "train": "verbs.train",
+    "tune": "verbs.tune",
 }
 __all__ = [*_MODULES, *_HOMES]
 
@@ -35,22 +35,22 @@ if TYPE_CHECKING:
     from . import models as models
     from . import plots as plots
     from . import tuning as tuning
-    from .errors import InputError as InputError
-    from .exporting.verb import export as export
-    from .inference import class_names as class_names
-    from .inference import evaluate as evaluate
-    from .inference import iter_predict as iter_predict
-    from .inference import predict as predict
-    from .inspecting import inspect as inspect
-    from .loading import load as load
-    from .scanning import iter_scan as iter_scan
-    from .scanning import scan as scan
+    from .core.errors import InputError as InputError
+    from .runtimes.loading import load as load
     from .sources.public import fetch as fetch
     from .sources.synthetic import synthetic_hands as synthetic_hands
     from .sources.synthetic import synthetic_sounds as synthetic_sounds
-    from .training.cross_validation import cross_validate as cross_validate
-    from .training.verb import train as train
-    from .tuning.search import tune as tune
+    from .verbs.cross_validate import cross_validate as cross_validate
+    from .verbs.export import export as export
+    from .verbs.inspect import inspect as inspect
+    from .verbs.predict import class_names as class_names
+    from .verbs.predict import evaluate as evaluate
+    from .verbs.predict import iter_predict as iter_predict
+    from .verbs.predict import predict as predict
+    from .verbs.scan import iter_scan as iter_scan
+    from .verbs.scan import scan as scan
+    from .verbs.train import train as train
+    from .verbs.tune import tune as tune
 
 
 def __getattr__(name: str) -> Any:

@@ -16,13 +16,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 from scipy import signal
 
-from .media.inputs import ImageInput
-from .media.sound import describe_sound, read_sound, resample
+from .core.example import Example, classes_of
+from .core.writing import PathLike
+from .kinds.inputs import ImageInput
+from .kinds.sound.files import describe_sound, read_sound, resample
 from .reports.evaluation import Evaluation
 from .reports.training import Trial
-from .sources.examples import Example, classes_of
 from .sources.finding import Data, find_examples
-from .writing import PathLike
 
 __all__ = [
     "accuracy_curves",

@@ -6,8 +6,11 @@ import sys
 
 import av
 import numpy as np
+import pillow_heif
 import soundfile
 from PIL import Image
+
+pillow_heif.register_heif_opener()  # To write HEIC. The library reads it with pi-heif.
 
 
 def tone(hertz=440, rate=16000, seconds=1.0):

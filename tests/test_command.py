@@ -8,8 +8,8 @@ import pytest
 from making import python, signclf
 
 import keras_signclf as ksc
-from keras_signclf import arguments
-from keras_signclf.cli import main
+from keras_signclf.cli import arguments
+from keras_signclf.cli.main import main
 from keras_signclf.training.recipes import RECIPES
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -7,9 +7,9 @@ import pytest
 from making import python
 
 import keras_signclf as ksc
-from keras_signclf.exporting import verb
-from keras_signclf.media.inputs import ImageInput
+from keras_signclf.kinds.inputs import ImageInput
 from keras_signclf.models.head import STANDARDIZE, with_head
+from keras_signclf.verbs import export as verb
 
 FORMATS = pytest.mark.parametrize("suffix", [".tflite", ".onnx"])
 

@@ -6,7 +6,7 @@ import pytest
 from making import write_picture, write_sound
 
 from keras_signclf import InputError
-from keras_signclf.sources.examples import classes_of
+from keras_signclf.core.example import classes_of
 from keras_signclf.sources.finding import find_examples, find_test_examples
 from keras_signclf.sources.splits import find_training_examples
 

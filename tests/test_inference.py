@@ -11,7 +11,7 @@ from scipy import signal, stats
 from sklearn import metrics
 
 import keras_signclf as ksc
-from keras_signclf.media.inputs import ImageInput
+from keras_signclf.kinds.inputs import ImageInput
 from keras_signclf.reports.evaluation import Evaluation
 from keras_signclf.sources.finding import find_examples
 

@@ -5,7 +5,7 @@ from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
 
 import keras_signclf as ksc
-from keras_signclf.media.inputs import ImageInput
+from keras_signclf.kinds.inputs import ImageInput
 from keras_signclf.sources.decoding import decode
 from keras_signclf.sources.finding import find_examples
 from keras_signclf.training.calibration import fit_handicap

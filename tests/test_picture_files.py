@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from making import python, write_picture
 from PIL import Image, ImageCms
 
-from keras_signclf.errors import UnreadableFile
-from keras_signclf.media.inputs import ImageInput
-from keras_signclf.media.picture import describe_picture, read_picture
+from keras_signclf.core.errors import UnreadableFile
+from keras_signclf.kinds.inputs import ImageInput
+from keras_signclf.kinds.picture.files import describe_picture, read_picture
 
 SCENE = np.kron(
     np.array([[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [200, 200, 40]]]),
@@ -123,7 +123,7 @@ def test_a_huge_picture_is_refused_under_a_memory_cap(tmp_path, side):
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     path.write_bytes(content)
     code = (
-        "import pathlib, resource; from keras_signclf.media.picture import read_picture\n"
+        "import pathlib, resource; from keras_signclf.kinds.picture.files import read_picture\n"
         "resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))\n"
         "read_picture(pathlib.Path('huge.png'), 64, 64)"
     )

@@ -6,7 +6,7 @@ import pytest
 from making import tone, write_sound
 
 import keras_signclf as ksc
-from keras_signclf.reports.lines import csv_line
+from keras_signclf.cli.lines import csv_line
 
 NASTY = ["<img src=x onerror=alert(1)>", "$\\frac{$ [bold]{{7*7}}", '손 & "q"']
 

@@ -7,7 +7,7 @@ from making import signclf, tone, write_sound
 from scipy import signal
 
 import keras_signclf as ksc
-from keras_signclf.media.activity import stretches
+from keras_signclf.detection.activity import stretches
 from keras_signclf.sources.synthetic import SOUND_CLASSES, synthetic_sound
 
 RATE = 16000

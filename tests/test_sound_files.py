@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from making import pitch, tone, write_container, write_sound
 from scipy.io import wavfile
 
-from keras_signclf.errors import UnreadableFile
-from keras_signclf.media.inputs import AudioInput, loudest_part
-from keras_signclf.media.sound import describe_sound, read_sound, stream_sound, to_mono
+from keras_signclf.core.errors import UnreadableFile
+from keras_signclf.kinds.inputs import AudioInput, loudest_part
+from keras_signclf.kinds.sound.files import describe_sound, read_sound, stream_sound, to_mono
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from making import tone, write_picture, write_sound
 from PIL import Image
 
 from keras_signclf import InputError
-from keras_signclf.media.inputs import AudioInput, ImageInput
+from keras_signclf.kinds.inputs import AudioInput, ImageInput
 from keras_signclf.sources import store
 from keras_signclf.sources.copies import link, near_pairs
 from keras_signclf.sources.decoding import decode

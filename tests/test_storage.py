@@ -10,7 +10,7 @@ import pytest
 from making import python
 
 import keras_signclf as ksc
-from keras_signclf import description, writing
+from keras_signclf.core import description, writing
 from keras_signclf.tuning import directory
 
 STORED = Path(__file__).parent / "stored"
@@ -21,7 +21,7 @@ def test_models_of_every_format_give_their_recorded_answers(version):
     folder = STORED / f"format_{version}"
     for name, expected in json.loads((folder / "answers.json").read_text()).items():
         model = ksc.load(folder / name)
-        shape = ksc.loading.resolve(model)[1].input.shape
+        shape = ksc.runtimes.loading.resolve(model)[1].input.shape
         x = np.sin(np.arange(np.prod(shape)) ** 1.5).reshape(1, *shape).astype("f")
         assert ksc.class_names(model) == ["a", "b"]
         np.testing.assert_allclose(
@@ -78,7 +78,7 @@ def test_an_interrupt_leaves_the_earlier_file_and_no_draft(tmp_path):
 def test_a_kill_leaves_the_earlier_file(tmp_path):
     (tmp_path / "m").write_text("earlier")
     code = (
-        "import os; from keras_signclf.writing import replacing\n"
+        "import os; from keras_signclf.core.writing import replacing\n"
         "with replacing('m') as draft: draft.write_text('half'); os.kill(os.getpid(), 9)"
     )
     assert python("-c", code, cwd=tmp_path, check=False).returncode == -9
@@ -89,7 +89,7 @@ def test_a_full_disk_leaves_the_earlier_model(hands, tmp_path):
     (path := tmp_path / "m.keras").write_text("earlier")
     code = (
         "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))\n"
-        "from keras_signclf.cli import run; run()"
+        "from keras_signclf.cli.main import run; run()"
     )
     arguments = ("train", hands, "-o", path, "--model", "sign_mlp", "--epochs", 1)
     done = python("-B", "-c", code, *arguments, check=False)

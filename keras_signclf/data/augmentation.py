@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 import tensorflow as tf
 
-from ..media.levels import NEPERS_PER_DECIBEL
+from ..kinds.sound.levels import NEPERS_PER_DECIBEL
 
 Augment = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 

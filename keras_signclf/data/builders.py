@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import tensorflow as tf
 
-from .. import progress
-from ..errors import InputError
-from ..media.inputs import AudioInput, ImageInput, ModelInput
+from ..core import progress
+from ..core.errors import InputError
+from ..core.example import classes_of, clean_label
+from ..kinds.inputs import AudioInput, ImageInput, ModelInput
 from ..sources.decoding import decode
-from ..sources.examples import classes_of, clean_label
 from ..sources.finding import Data, Groups
 from ..sources.splits import Validation, find_training_examples, split
 from .augmentation import vary_pictures, vary_samples

@@ -13,9 +13,9 @@ from tensorflow.lite.python import schema_py_generated as schema
 from tensorflow.lite.tools import flatbuffer_utils
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-from ..description import Description
-from ..errors import import_extra
-from ..runtimes import METADATA_KEY
+from ..core.description import Description
+from ..core.errors import import_extra
+from ..runtimes.running import METADATA_KEY
 from .quantizing import Layout, Quantized, Quantizer
 
 _OPERATIONS = schema.BuiltinOperator

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..description import Description
-from ..errors import import_extra
-from ..runtimes import METADATA_KEY
+from ..core.description import Description
+from ..core.errors import import_extra
+from ..runtimes.running import METADATA_KEY
 from .quantizing import Layout, Quantizer
 
 freeze = None  # No branches: tf2onnx writes an `If` that ONNX Runtime rejects.

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from ..description import Description
+from ..core.description import Description
 from .forms import Float32Layer, Shape, Tensor, register
 
 

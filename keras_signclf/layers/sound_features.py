@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from ..media.levels import NEPERS_PER_DECIBEL
+from ..kinds.sound.levels import NEPERS_PER_DECIBEL
 from .forms import Float32Layer, Shape, Tensor, register
 
 

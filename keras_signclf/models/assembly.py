@@ -6,12 +6,12 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from ..description import Description
-from ..errors import InputError
+from ..core.description import Description
+from ..core.errors import InputError
+from ..core.example import clean_label
+from ..kinds.inputs import AudioInput, ImageInput, ModelInput
 from ..layers.answer import Answer
 from ..layers.forms import Tensor
-from ..media.inputs import AudioInput, ImageInput, ModelInput
-from ..sources.examples import clean_label
 
 Classes = int | Sequence[str]
 FROZEN = "frozen_features"

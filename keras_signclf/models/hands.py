@@ -3,10 +3,10 @@
 import keras
 from keras import layers, ops
 
+from ..kinds.inputs import ImageInput
 from ..layers import Normalize255
 from ..layers.bone_angles import NUM_ANGLES, AppendBoneAngles
 from ..layers.hand_features import NUM_DIRECTIONS, NUM_DISTANCES, NUM_POOLED, HandFeatures
-from ..media.inputs import ImageInput
 from .assembly import FROZEN, Classes
 from .head import shares, with_head
 from .mediapipe import hand_network, palm_network

@@ -7,7 +7,7 @@ import keras
 import numpy as np
 from keras import layers
 
-from ..media.inputs import ImageInput, ModelInput
+from ..kinds.inputs import ImageInput, ModelInput
 from .assembly import FROZEN, Classes, assemble, names_of, output_layer
 
 STANDARDIZE = "standardize"

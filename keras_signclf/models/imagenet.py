@@ -7,8 +7,8 @@ import numpy as np
 from keras import layers
 from safetensors.numpy import load_file
 
+from ..kinds.inputs import ImageInput
 from ..layers.forms import Tensor
-from ..media.inputs import ImageInput
 from .assembly import FROZEN, Classes, assemble, output_layer
 from .head import shares, with_head
 from .resnets import convolution, residual_block

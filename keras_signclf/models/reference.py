@@ -6,9 +6,9 @@ from typing import Any
 import keras
 from keras import layers
 
+from ..kinds.inputs import AudioInput, ImageInput
 from ..layers import LRN, LogSpectrogram, Normalize255
 from ..layers.adam import Adam
-from ..media.inputs import AudioInput, ImageInput
 from .assembly import FROZEN, Classes, assemble, output_layer
 
 

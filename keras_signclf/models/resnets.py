@@ -3,10 +3,10 @@
 import keras
 from keras import layers
 
+from ..kinds.inputs import AudioInput, ImageInput
 from ..layers import LogSpectrogram, Normalize255
 from ..layers.forms import Tensor
 from ..layers.sound_features import DynamicRange, PeakNormalize
-from ..media.inputs import AudioInput, ImageInput
 from .assembly import FROZEN, Classes, assemble, output_layer
 
 _MAX_FRAMES = 128

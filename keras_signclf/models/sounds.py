@@ -3,9 +3,9 @@
 import keras
 from keras import layers, ops
 
+from ..kinds.inputs import AudioInput
 from ..layers.forms import Tensor
 from ..layers.sound_features import AsPicture, CenterInTime, LoudnessPooling, PeakNormalize, Rhythm
-from ..media.inputs import AudioInput
 from . import whisper
 from .assembly import FROZEN, Classes
 from .head import shares, with_head

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..downloading import cache_folder, download, sha256
-from ..errors import DownloadError, InputError
+from ..core.downloading import cache_folder, download, sha256
+from ..core.errors import DownloadError, InputError
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import UnreadableFile
-from ..media.picture import PictureInfo
-from ..media.sound import SoundInfo
-from ..progress import counted
-from ..sources.examples import Example
+from ..core.errors import UnreadableFile
+from ..core.example import Example
+from ..core.progress import counted
+from ..kinds.picture.files import PictureInfo
+from ..kinds.sound.files import SoundInfo
 from .result import Finding
 
 _MAX_EXAMPLES, _MIN_CLASS_SIZE = 5, 5

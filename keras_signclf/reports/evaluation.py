@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..media.inputs import ModelInput
-from ..sources.examples import Example, natural_order
+from ..core.example import Example, natural_order
+from ..kinds.inputs import ModelInput
 from .result import Block, Result, Table, percent
 
 NO_ANSWER = "no answer"

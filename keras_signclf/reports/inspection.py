@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import UnreadableFile
-from ..media.picture import PictureInfo
-from ..media.sound import SoundInfo
-from ..progress import counted
-from ..sources.examples import Example, classes_of
+from ..core.errors import UnreadableFile
+from ..core.example import Example, classes_of
+from ..core.progress import counted
+from ..kinds.picture.files import PictureInfo
+from ..kinds.sound.files import SoundInfo
 from . import checks
 from .checks import Measurement
 from .result import Block, Finding, Result, Table

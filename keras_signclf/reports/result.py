@@ -9,7 +9,7 @@ from typing import Any
 from rich import box, table
 from rich.console import Console
 
-from ..writing import PathLike
+from ..core.writing import PathLike
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Result(ABC):
 
     def save_report(self, path: PathLike) -> None:
         """Writes one self-contained HTML page."""
-        from ..pages import save_page
+        from .pages import save_page
 
         save_page(self, path)
 

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import progress
-from ..errors import UnreadableFile, handle_unreadable
-from ..media.fingerprints import picture_fingerprint, sound_fingerprint
-from ..media.inputs import AudioInput, ImageInput, ModelInput
-from ..media.parallel import read_all
+from ..core import progress
+from ..core.errors import UnreadableFile, handle_unreadable
+from ..core.example import Example, classes_of
+from ..core.parallel import read_all
+from ..kinds.fingerprints import picture_fingerprint, sound_fingerprint
+from ..kinds.inputs import AudioInput, ImageInput, ModelInput
 from .copies import link, near_pairs, same_key_pairs
-from .examples import Example, classes_of
 from .store import Store
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import progress
-from ..errors import InputError
-from ..media.kinds import Kind, kind_of
-from ..writing import PathLike
-from .examples import Example, clean_label
+from ..core import progress
+from ..core.errors import InputError
+from ..core.example import Example, clean_label
+from ..core.writing import PathLike
+from ..kinds.registry import Kind, kind_of
 from .folders import match_name, read_folder
 from .tables import read_csv, read_hdf5
 

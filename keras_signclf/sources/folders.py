@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from .. import progress
-from ..errors import InputError
-from ..media.kinds import Kind, kind_of
-from .examples import Example, Part, clean_label, natural_order
+from ..core import progress
+from ..core.errors import InputError
+from ..core.example import Example, Part, clean_label, natural_order
+from ..kinds.registry import Kind, kind_of
 
 _PARTS: dict[Part, str] = {
     "train": "train(ing)?",

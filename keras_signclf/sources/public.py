@@ -5,11 +5,11 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import progress
-from ..downloading import cache_folder, download, sha256
-from ..errors import DownloadError, InputError
-from ..media.kinds import kind_of
-from ..writing import replacing
+from ..core import progress
+from ..core.downloading import cache_folder, download, sha256
+from ..core.errors import DownloadError, InputError
+from ..core.writing import replacing
+from ..kinds.registry import kind_of
 from .folders import list_files
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
-from .. import progress
-from ..errors import InputError
-from ..progress import counted
+from ..core import progress
+from ..core.errors import InputError
+from ..core.example import Example, classes_of
+from ..core.progress import counted
 from .decoding import Decoded
-from .examples import Example, classes_of
 from .finding import Data, check_labels, find_examples, find_test_examples, name_of
 
 Validation = float | Data | None

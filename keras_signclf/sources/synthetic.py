@@ -6,7 +6,7 @@ import numpy as np
 import soundfile
 from PIL import Image, ImageDraw, ImageFilter
 
-from ..writing import PathLike, replacing
+from ..core.writing import PathLike, replacing
 
 SOUND_CLASSES = ("beep", "chirp", "knock")
 HAND_CLASSES = ("fist", "two", "five")

@@ -8,8 +8,8 @@ from pathlib import Path
 import charset_normalizer
 import numpy as np
 
-from ..errors import InputError
-from .examples import clean_label
+from ..core.errors import InputError
+from ..core.example import clean_label
 
 Row = tuple[Path, str, str | None]
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax
 
-from ..media.inputs import AudioInput
-from ..media.levels import steady_spectrum
+from ..kinds.inputs import AudioInput
+from ..kinds.sound.levels import steady_spectrum
 from ..sources.decoding import Decoded
 
 _MAX_CLASS_WEIGHT = 20

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import keras
 import numpy as np
 
-from .. import progress
-from ..errors import DownloadError
+from ..core import progress
+from ..core.errors import DownloadError
 from .fitting import Rehearsal, rehearse
 from .job import Candidate, Job
 from .learner import Learner

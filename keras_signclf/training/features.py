@@ -9,13 +9,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from .. import progress
+from ..core import progress
+from ..core.parallel import batched, in_parallel
+from ..kinds.inputs import ImageInput
+from ..kinds.sound.levels import is_silent
 from ..layers.forms import Tensor, portable
-from ..media.inputs import ImageInput
-from ..media.levels import is_silent
-from ..media.parallel import batched, in_parallel
 from ..models.assembly import FROZEN
-from ..runtimes import NUM_THREADS, trace
+from ..runtimes.running import NUM_THREADS, trace
 from ..sources.decoding import Decoded
 from ..sources.store import Store
 

@@ -7,8 +7,8 @@ import keras
 import numpy as np
 from scipy.special import softmax
 
-from .. import progress
-from ..errors import InputError
+from ..core import progress
+from ..core.errors import InputError
 from ..models.assembly import compile_for_labels
 from ..reports.evaluation import Evaluation
 from ..sources.splits import block_folds, hold_out

@@ -5,13 +5,13 @@ from typing import Any
 
 import keras
 
-from ..errors import InputError
-from ..loading import resolve
-from ..media.inputs import check_range
+from ..core.errors import InputError
+from ..core.example import Example, classes_of
+from ..kinds.inputs import check_range
 from ..models.assembly import compile_for_labels, names_of
 from ..models.head import with_new_head
+from ..runtimes.loading import resolve
 from ..sources.decoding import Decoded, decode
-from ..sources.examples import Example, classes_of
 from ..sources.finding import check_labels
 from .features import Features
 from .learner import Learner

@@ -7,12 +7,12 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from .. import progress
+from ..core import progress
+from ..core.errors import InputError
 from ..data.augmentation import mix_up
 from ..data.batches import batches
-from ..errors import InputError
 from ..models.head import STANDARDIZE
-from ..runtimes import trace
+from ..runtimes.running import trace
 from .calibration import class_weights, cross_entropy
 from .callbacks import AddLogs, Advance, ForWholeModel, OneCycle
 from .features import Features, frozen_output

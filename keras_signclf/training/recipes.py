@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import keras
 
 from .. import models
+from ..core.errors import InputError
 from ..data.augmentation import Augment, move_in_time, vary_levels, vary_pictures, vary_samples
-from ..errors import InputError
-from ..media.kinds import Kind
+from ..kinds.registry import Kind
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..media.parallel import read_all
-from ..media.picture import PictureInfo
-from ..media.sound import SoundInfo
-from ..sources.examples import Example
+from ..core.errors import InputError
+from ..core.example import Example
+from ..core.parallel import read_all
+from ..kinds.picture.files import PictureInfo
+from ..kinds.sound.files import SoundInfo
 from .recipes import Recipe
 
 _MAX_HEADERS = 1000

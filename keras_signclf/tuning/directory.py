@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..description import check_version
-from ..errors import InputError
-from ..writing import write_text
+from ..core.description import check_version
+from ..core.errors import InputError
+from ..core.writing import write_text
 
 FORMAT_VERSION = 1
 PROJECT = "signclf_search"

@@ -13,8 +13,8 @@ import keras_tuner
 from keras_tuner import HyperParameters, oracles
 from keras_tuner.engine.base_tuner import BaseTuner
 
+from ..core.writing import write_text
 from ..reports.training import Trial
-from ..writing import write_text
 from .directory import PROJECT
 
 ORACLES = {

@@ -14,15 +14,15 @@ import soundfile
 from matplotlib.figure import Figure
 from PIL import Image
 
-from . import plots
-from .media.inputs import AudioInput, ImageInput, ModelInput, loudest_part
-from .media.sound import resample
-from .reports.evaluation import Evaluation
-from .reports.inspection import Inspection
-from .reports.result import Block, Finding, Result, render
-from .reports.training import TrainingResults
-from .sources.examples import Example
-from .writing import PathLike, check_output, write_text
+from .. import plots
+from ..core.example import Example
+from ..core.writing import PathLike, check_output, write_text
+from ..kinds.inputs import AudioInput, ImageInput, ModelInput, loudest_part
+from ..kinds.sound.files import resample
+from .evaluation import Evaluation
+from .inspection import Inspection
+from .result import Block, Finding, Result, render
+from .training import TrainingResults
 
 _MAX_CARDS = 24
 _MAX_SECONDS, _SOUND_BYTES = 5, 1_200_000  # The budget of each gallery.

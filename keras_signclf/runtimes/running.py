@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from .description import Description
-from .errors import import_extra
+from ..core.description import Description
+from ..core.errors import import_extra
 
 Run = Callable[[np.ndarray], np.ndarray]
 METADATA_KEY = "signclf.json"

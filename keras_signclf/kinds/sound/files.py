@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from ..errors import UnreadableFile
+from ...core.errors import UnreadableFile
 
 STANDARD_INPUT = Path("-")
 MAX_CLIP_SECONDS = 600

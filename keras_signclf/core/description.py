@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from ..kinds.inputs import AudioInput, ImageInput, ModelInput
 from .errors import InputError
-from .media.inputs import AudioInput, ImageInput, ModelInput
 
 FORMAT_VERSION = 2
 

@@ -6,10 +6,10 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from .description import Description
-from .errors import InputError
-from .runtimes import ExportedModel, open_litert, open_onnx
-from .writing import PathLike, replacing
+from ..core.description import Description
+from ..core.errors import InputError
+from ..core.writing import PathLike, replacing
+from .running import ExportedModel, open_litert, open_onnx
 
 Model = Any
 """A `keras.Model` from this library, an `ExportedModel`, or the path of either."""
@@ -69,7 +69,7 @@ def _open_keras(path: Path) -> Model:
 
     import keras
 
-    from .models.assembly import compile_for_labels
+    from ..models.assembly import compile_for_labels
 
     model = keras.saving.load_model(path, compile=False, safe_mode=True)
     return compile_for_labels(model, "adam")

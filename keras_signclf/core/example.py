@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..downloading import sha256
-from ..errors import InputError
-from ..media.kinds import Kind, Source
-from ..media.picture import PictureInfo, describe_picture
-from ..media.sound import SoundInfo, describe_sound
+from ..kinds.picture.files import PictureInfo, describe_picture
+from ..kinds.registry import Kind, Source
+from ..kinds.sound.files import SoundInfo, describe_sound
+from .downloading import sha256
+from .errors import InputError
 
 Part = Literal["train", "validation", "test"]
 

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from . import progress
-from .errors import UnreadableFile
-from .media.fingerprints import picture_fingerprint, sound_fingerprint
-from .media.levels import energy_by_frequency, is_clipped, is_silent
-from .media.parallel import read_all
-from .media.picture import read_picture
-from .media.sound import SoundInfo, read_sound, to_mono
-from .reports.checks import Measurement
-from .reports.inspection import Inspection
-from .sources.copies import link, near_pairs, same_key_pairs
-from .sources.examples import Example
-from .sources.finding import Data, Groups, find_examples
-from .writing import PathLike, check_output
+from ..core import progress
+from ..core.errors import UnreadableFile
+from ..core.example import Example
+from ..core.parallel import read_all
+from ..core.writing import PathLike, check_output
+from ..kinds.fingerprints import picture_fingerprint, sound_fingerprint
+from ..kinds.picture.files import read_picture
+from ..kinds.sound.files import SoundInfo, read_sound, to_mono
+from ..kinds.sound.levels import energy_by_frequency, is_clipped, is_silent
+from ..reports.checks import Measurement
+from ..reports.inspection import Inspection
+from ..sources.copies import link, near_pairs, same_key_pairs
+from ..sources.finding import Data, Groups, find_examples
 
 _PREVIEW_SIDE = 96
 

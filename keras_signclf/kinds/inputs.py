@@ -10,10 +10,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..errors import InputError
-from .kinds import Kind, Source
-from .picture import letterbox, read_picture
-from .sound import MAX_SAMPLING_RATE, MIN_SAMPLING_RATE, read_sound, to_mono
+from ..core.errors import InputError
+from .picture.files import letterbox, read_picture
+from .registry import Kind, Source
+from .sound.files import MAX_SAMPLING_RATE, MIN_SAMPLING_RATE, read_sound, to_mono
 
 MIN_DURATION, MAX_DURATION = 0.05, 30
 MIN_IMAGE_SIZE, MAX_IMAGE_SIZE = 8, 1024

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .levels import band_power, frame_sizes
+from ..kinds.sound.levels import band_power, frame_sizes
 
 _BLOCK = 50  # Frames, of 10 ms, that are judged together.
 _NOISE_BLOCKS, _FIRST_BLOCKS = 16, 6  # The noise is taken from the past, once there is enough.

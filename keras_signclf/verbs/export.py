@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from .. import progress
-from ..errors import InputError
-from ..inference import evaluate
+from ..core import progress
+from ..core.errors import InputError
+from ..core.writing import PathLike, check_output, replacing
+from ..exporting import litert, onnx
+from ..exporting.quantizing import Quantizer
+from ..kinds.inputs import AudioInput, ModelInput
 from ..layers.forms import portable
-from ..loading import Model, load, resolve
-from ..media.inputs import AudioInput, ModelInput
 from ..reports.result import Block, Result
-from ..runtimes import ExportedModel, runner
+from ..runtimes.loading import Model, load, resolve
+from ..runtimes.running import ExportedModel, runner
 from ..sources import synthetic
 from ..sources.decoding import decode
 from ..sources.finding import Data, find_test_examples
-from ..writing import PathLike, check_output, replacing
-from . import litert, onnx
-from .quantizing import Quantizer
+from .predict import evaluate
 
 _FORMATS = {".tflite": litert, ".onnx": onnx}
 _FLOAT_TOLERANCE, _QUANTIZED_TOLERANCE, _MAX_ACCURACY_LOSS = 1e-4, 0.1, 0.01

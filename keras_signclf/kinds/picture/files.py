@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pillow_heif
+import pi_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
-from ..errors import UnreadableFile
-from .kinds import Source
+from ...core.errors import UnreadableFile
+from ..registry import Source
 
 MAX_PIXELS = 256_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP", "TIFF", "GIF")
 _TOO_LARGE = f"it is over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down."
 
-pillow_heif.register_heif_opener()
+pi_heif.register_heif_opener()
 if Image.MAX_IMAGE_PIXELS:  # Pillow's own limit is below what some phones take.
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 

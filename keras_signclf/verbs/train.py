@@ -6,16 +6,16 @@ from typing import Any
 import keras
 import numpy as np
 
-from .. import progress
-from ..loading import save
+from ..core import progress
+from ..core.writing import PathLike, check_output
 from ..reports.training import TrainingResults
+from ..runtimes.loading import save
 from ..sources.finding import Data, Groups, name_of
 from ..sources.splits import Validation, find_training_examples, split
-from ..writing import PathLike, check_output
-from .choosing import choose, first_candidate
-from .fitting import finish, score
-from .job import Job
-from .learner import History, Learner
+from ..training.choosing import choose, first_candidate
+from ..training.fitting import finish, score
+from ..training.job import Job
+from ..training.learner import History, Learner
 
 _MAX_TRAINING_SCORED = 2000
 

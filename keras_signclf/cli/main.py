@@ -47,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _lines(command: str, style: str, options: dict[str, Any]) -> Iterator[str]:
-    from .reports.lines import event_lines, prediction_lines
+    from .lines import event_lines, prediction_lines
 
     if command == "demo":
         from .demo import demo
@@ -75,7 +75,7 @@ def _reporting_errors(answers: Iterable[Any]) -> Iterator[Any]:
         else:
             yield answer
     if num_failed:
-        from .progress import counted
+        from ..core.progress import counted
 
         raise ksc.InputError(f"{counted(num_failed, 'file')} could not be read.")
 

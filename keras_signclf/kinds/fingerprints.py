@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image
 
-from .levels import band_power, decibels, trim_quiet_ends
-from .sound import resample
+from .sound.files import resample
+from .sound.levels import band_power, decibels, trim_quiet_ends
 
 _RATE, _NUM_BANDS, _NUM_TIMES = 8000, 24, 24
 _SIDE = 24

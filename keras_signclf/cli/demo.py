@@ -4,9 +4,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from .inference import evaluate, predict
-from .sources.synthetic import synthetic_hands, synthetic_sounds
-from .training.verb import train
+from ..sources.synthetic import synthetic_hands, synthetic_sounds
+from ..verbs.predict import evaluate, predict
+from ..verbs.train import train
 
 
 def demo() -> Iterator[str]:

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from .. import progress
-from ..errors import InputError
+from ..core import progress
+from ..core.errors import InputError
+from ..core.writing import PathLike, check_output
 from ..reports.evaluation import CrossValidation
 from ..sources.finding import Data, Groups, name_of
 from ..sources.splits import find_training_examples, stratified_folds
-from ..writing import PathLike, check_output
-from .choosing import choose, first_candidate
-from .fitting import finish, score
-from .job import Job
+from ..training.choosing import choose, first_candidate
+from ..training.fitting import finish, score
+from ..training.job import Job
 
 
 def cross_validate(

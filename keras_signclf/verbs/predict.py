@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from . import progress
-from .description import Description
-from .errors import InputError, UnreadableFile, handle_unreadable
-from .loading import Model, resolve
-from .media.inputs import ImageInput, ModelInput
-from .media.kinds import Source, kind_of
-from .media.levels import is_silent
-from .media.parallel import batched, in_parallel, read_all
-from .reports.evaluation import Evaluation
-from .runtimes import NUM_THREADS, ExportedModel, runner
-from .sources.finding import Data, Groups, find_test_examples
-from .sources.folders import list_files
-from .writing import PathLike, check_output
+from ..core import progress
+from ..core.description import Description
+from ..core.errors import InputError, UnreadableFile, handle_unreadable
+from ..core.parallel import batched, in_parallel, read_all
+from ..core.writing import PathLike, check_output
+from ..kinds.inputs import ImageInput, ModelInput
+from ..kinds.registry import Source, kind_of
+from ..kinds.sound.levels import is_silent
+from ..reports.evaluation import Evaluation
+from ..runtimes.loading import Model, resolve
+from ..runtimes.running import NUM_THREADS, ExportedModel, runner
+from ..sources.finding import Data, Groups, find_test_examples
+from ..sources.folders import list_files
 
 Inputs = PathLike | np.ndarray | Iterable[PathLike | np.ndarray]
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from .description import Description
-from .errors import InputError
-from .loading import Model, resolve
-from .media.activity import Stretch, stretches
-from .media.inputs import AudioInput, check_range
-from .media.levels import is_silent, steady_spectrum
-from .media.sound import stream_sound, to_mono
-from .runtimes import runner
-from .writing import PathLike
+from ..core.description import Description
+from ..core.errors import InputError
+from ..core.writing import PathLike
+from ..detection.activity import Stretch, stretches
+from ..kinds.inputs import AudioInput, check_range
+from ..kinds.sound.files import stream_sound, to_mono
+from ..kinds.sound.levels import is_silent, steady_spectrum
+from ..runtimes.loading import Model, resolve
+from ..runtimes.running import runner
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from . import __version__
+from .. import __version__
 
 _DATA = "class folders, a flat folder with --labels, a CSV of path,label[,group], or a SIGNS .h5"
 _MODELS = (

@@ -11,9 +11,10 @@ import keras
 import numpy as np
 from keras_tuner import HyperParameters
 
-from .. import progress
-from ..errors import InputError
-from ..media.inputs import check_range
+from ..core import progress
+from ..core.errors import InputError
+from ..core.writing import PathLike, check_output
+from ..kinds.inputs import check_range
 from ..reports.training import Trial
 from ..sources.finding import Data, Groups, name_of
 from ..sources.splits import DEFAULT_FRACTION, Validation, find_training_examples, hold_out, split
@@ -21,12 +22,11 @@ from ..training.choosing import choose, first_candidate
 from ..training.fitting import finish, usable
 from ..training.job import Candidate, Job
 from ..training.recipes import RECIPES
-from ..training.verb import deliver
-from ..writing import PathLike, check_output
-from .directory import claim_directory, stored_setup
-from .spaces import settings
-from .trials import Trials
-from .tuner import ORACLES, SETUP, Tuner, is_worker, make_oracle
+from ..tuning.directory import claim_directory, stored_setup
+from ..tuning.spaces import settings
+from ..tuning.trials import Trials
+from ..tuning.tuner import ORACLES, SETUP, Tuner, is_worker, make_oracle
+from .train import deliver
 
 _DEFAULT_TRIALS = 10
 

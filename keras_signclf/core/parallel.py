@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from ..errors import UnreadableFile
+from .errors import UnreadableFile
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")

@@ -1,0 +1,1 @@
+"""What every other part builds on: errors, progress, files, and the library's few types."""

@@ -1,0 +1,1 @@
+"""Finding the events in a long recording."""

@@ -1,0 +1,1 @@
+"""Opening, saving and running a Keras model or an exported file."""
