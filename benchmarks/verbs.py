@@ -11,7 +11,8 @@ from measuring import SIGNCLF, measure, milliseconds, print_table
 from PIL import Image
 
 import keras_signclf as ksc
-from keras_signclf.sources import synthetic
+from keras_signclf.kinds.picture.synthetic import HAND_CLASSES, synthetic_hand
+from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
 
 JOBS = (("sounds", 30), ("sounds", 3000), ("photos", 30), ("photos", 600))
 LARGE_JOBS = (("sounds", 3000), ("sounds", 30_000), ("photos", 2000), ("photos", 20_000))
@@ -20,10 +21,8 @@ LARGE_JOBS = (("sounds", 3000), ("sounds", 30_000), ("photos", 2000), ("photos",
 def make_data(folder, kind, count):
     """Quicker than the library's own writers, which draw every hand and sync every file."""
     random, folder = np.random.default_rng(0), folder / f"{kind}{count}"
-    names = synthetic.SOUND_CLASSES if kind == "sounds" else synthetic.HAND_CLASSES
-    drawn = [
-        synthetic.synthetic_hand(names[n % 3], random, 96) for n in range(30 * (kind != "sounds"))
-    ]
+    names = SOUND_CLASSES if kind == "sounds" else HAND_CLASSES
+    drawn = [synthetic_hand(names[n % 3], random, 96) for n in range(30 * (kind != "sounds"))]
     for number in range(count):
         (place := folder / names[number % 3]).mkdir(parents=True, exist_ok=True)
         if drawn:
@@ -31,7 +30,7 @@ def make_data(folder, kind, count):
             image = Image.fromarray(drawn[number % 30])
             image.rotate(turn, translate=shift, fillcolor="silver").save(place / f"{number}.jpg")
         else:
-            clip = synthetic.synthetic_sound(place.name, random)
+            clip = synthetic_sound(place.name, random)
             soundfile.write(place / f"{number}.wav", clip, 16000)
     return folder
 
@@ -40,9 +39,9 @@ def make_recording(folder, minutes):
     """A sound every five seconds in faint noise."""
     random, path = np.random.default_rng(0), folder / "recording.wav"
     with soundfile.SoundFile(path, "w", 16000, 1) as file:
-        for name in np.resize(synthetic.SOUND_CLASSES, 12 * minutes):
+        for name in np.resize(SOUND_CLASSES, 12 * minutes):
             file.write(random.normal(0, 0.005, 72_000))
-            file.write(synthetic.synthetic_sound(name, random))
+            file.write(synthetic_sound(name, random))
     return path
 
 

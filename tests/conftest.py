@@ -1,12 +1,15 @@
 import dataclasses
 import os
+from unittest import mock
 
 import keras
 import numpy as np
 import pytest
+import toys as toy_families
 
 import keras_signclf as ksc
-from keras_signclf.models import weights
+from keras_signclf.models.encoders import weights
+from keras_signclf.models.family import FAMILIES
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -19,7 +22,7 @@ def pytest_runtest_protocol(item):
     """Unmarked tests, and their fixtures, behave as on a machine with no network."""
 
     def refuse(self):
-        raise weights.DownloadError(f"Cannot download {self.url}.")
+        raise weights.DownloadError(f"Cannot download {self.urls[0]}.")
 
     with pytest.MonkeyPatch.context() as patch:
         if not item.get_closest_marker("weights") and item.path.name != "test_downloads.py":
@@ -82,3 +85,12 @@ def exports(sound):
     for path in paths.values():
         ksc.export(sound.model, path)
     return paths
+
+
+@pytest.fixture
+def toys():
+    """Only the toy families are registered for the length of a test."""
+    with mock.patch.dict(FAMILIES, clear=True):
+        toy_families.register()
+        toy_families.offline.clear()
+        yield toy_families

@@ -27,12 +27,18 @@ def write_sound(path, samples=None, rate=16000, **options):
     return path
 
 
-def write_container(path, samples, rate, codec):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, rate, layout="mono")
-        frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
-        frame.rate, frame.pts = rate, 0
-        container.mux([*stream.encode(frame), *stream.encode()])
+def write_container(path, samples, rate, codec, bit_rate=None, layout="mono", **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w", **options) as container:
+        stream = container.add_stream(codec, rate, layout=layout)
+        if bit_rate:
+            stream.codec_context.bit_rate = bit_rate
+        channels = np.tile(samples.astype("f"), (1 if layout == "mono" else 2, 1))
+        for start in range(0, len(samples), 1024):
+            frame = av.AudioFrame.from_ndarray(channels[:, start:][:, :1024].copy(), "fltp", layout)
+            frame.rate, frame.pts = rate, start
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
     return path
 
 
@@ -54,3 +60,14 @@ def python(*arguments, env=None, check=True, **options):
 
 def signclf(*arguments, **options):
     return python("-m", "keras_signclf", *arguments, **options)
+
+
+def stored_training_data():
+    """What the models in `stored/format_3` were trained on."""
+    values = np.sin(np.arange(8 * 3072.0) ** 1.5).reshape(8, -1)
+    pictures = np.rint(127 * (values + 1)).astype("uint8").reshape(8, 32, 32, 3)
+    labels = ["a", "b"] * 4
+    return {
+        "sound.keras": (np.rint(9000 * values).astype("int16"), labels),
+        "head.keras": (pictures, labels),
+    }

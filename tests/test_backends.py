@@ -4,9 +4,10 @@ import pytest
 from making import python
 
 
-def test_the_layers_pass_on_jax():
+@pytest.mark.parametrize("backend", ["jax", pytest.param("torch", marks=pytest.mark.torch)])
+def test_the_layers_pass_on_other_back_ends(backend):
     tests = Path(__file__).with_name("test_layers.py")
-    done = python("-m", "pytest", "-q", tests, env={"KERAS_BACKEND": "jax"})
+    done = python("-m", "pytest", "-q", tests, env={"KERAS_BACKEND": backend})
     assert " passed" in done.stdout
 
 

@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 import pytest
-from making import python, signclf
+from making import python, signclf, write_picture
 
 import keras_signclf as ksc
 from keras_signclf.cli import arguments
 from keras_signclf.cli.main import main
-from keras_signclf.training.recipes import RECIPES
+from keras_signclf.models.family import FAMILIES
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -86,12 +86,20 @@ def test_every_option_is_a_keyword_of_its_verb_and_is_documented():
         options = [a for a in command._actions if a.option_strings and a.dest != "help"]
         assert all(option.option_strings[-1] in page for option in options)
         if name != "demo":
-            verb = getattr(ksc, {"scan": "iter_scan"}.get(name, name.replace("-", "_")))
+            verb = getattr(ksc, name.replace("-", "_"))
             assert {o.dest for o in options} <= {*inspect.signature(verb).parameters, "style"}
-    assert all(name in commands["train"].format_help() for name in RECIPES)
+    assert all(name in commands["train"].format_help() for name in FAMILIES)
 
 
 def test_every_public_name_is_documented():
     page = (DOCS / "api.md").read_text()
     modules = (ksc, ksc.data, ksc.layers, ksc.models, ksc.plots, ksc.tuning)
     assert [name for module in modules for name in module.__all__ if name not in page] == []
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
+    write_picture(tmp_path / "손/é.png")
+    env = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C.UTF-8"}  # As on Windows.
+    assert "손" in signclf("inspect", tmp_path, env=env, encoding="utf-8").stdout
+    done = signclf("inspect", tmp_path / "손/gone", env=env, encoding="utf-8", check=False)
+    assert "손" in done.stderr

@@ -3,7 +3,7 @@ import pytest
 from making import pitch, tone, write_sound
 
 import keras_signclf as ksc
-from keras_signclf.kinds import inputs
+from keras_signclf.kinds.sound import input as inputs
 
 
 def whole(dataset):

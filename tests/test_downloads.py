@@ -6,10 +6,12 @@ import threading
 import zipfile
 
 import pytest
-from making import python
+from huggingface_hub import constants
 
 import keras_signclf as ksc
-from keras_signclf.models.weights import Weights
+from keras_signclf.core import downloading
+from keras_signclf.models.encoders.mediapipe import HAND
+from keras_signclf.models.encoders.weights import Weights
 from keras_signclf.sources import public
 
 CONTENT = bytes(range(256)) * 2000
@@ -27,9 +29,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
         return start
 
     def do_GET(self):
+        if self.path.startswith("/gone"):
+            return self.send_error(404)
+        if self.path.startswith("/silent"):
+            return self.server.released.wait()
         self.server.starts.append(start := self.do_HEAD())
         self.wfile.write(self.server.content[start : self.server.cut_at])
         self.server.cut_at = None
+        if self.path.startswith("/stalling"):
+            self.server.released.wait()
 
     def log_message(self, *_):
         pass
@@ -41,14 +49,16 @@ def server(tmp_path, monkeypatch):
     monkeypatch.delenv("SIGNCLF_WEIGHTS", raising=False)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.content, server.cut_at, server.starts = CONTENT, None, []
+        server.released = threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
+        server.released.set()
         server.shutdown()
 
 
 def test_a_download_resumes_and_is_cached(server, capsys):
-    weights, server.cut_at = Weights("w.bin", DIGEST, server.url), 200_000
+    weights, server.cut_at = Weights("w.bin", DIGEST, (server.url,)), 200_000
     with pytest.raises(ksc.InputError, match=f"Get {server.url} .*SIGNCLF_WEIGHTS"):
         weights.path()
     assert weights.path().read_bytes() == weights.path().read_bytes() == CONTENT
@@ -57,7 +67,7 @@ def test_a_download_resumes_and_is_cached(server, capsys):
 
 
 def test_wrong_bytes_are_refused_and_fetched_again(server):
-    weights, server.content = Weights("w.bin", DIGEST, server.url), b"something else"
+    weights, server.content = Weights("w.bin", DIGEST, (server.url,)), b"something else"
     with pytest.raises(ksc.InputError, match="SHA-256 differs"):
         weights.path()
     server.content = CONTENT
@@ -67,39 +77,73 @@ def test_wrong_bytes_are_refused_and_fetched_again(server):
 def test_the_users_folder_comes_first_and_is_checked_too(server, tmp_path, monkeypatch):
     monkeypatch.setenv("SIGNCLF_WEIGHTS", str(tmp_path))
     (own := tmp_path / "w.bin").write_bytes(CONTENT)
-    assert Weights("w.bin", DIGEST, server.url).path() == own
+    assert Weights("w.bin", DIGEST, (server.url,)).path() == own
     with pytest.raises(ksc.InputError, match="SHA-256 differs"):
-        Weights("w.bin", "0" * 64, server.url).path()
+        Weights("w.bin", "0" * 64, (server.url,)).path()
     assert (server.starts, own.read_bytes()) == ([], CONTENT)
 
 
-def test_a_hub_download_survives_an_interruption_and_a_damaged_cache(server, tmp_path):
+@pytest.fixture
+def hub(server, tmp_path, monkeypatch):
+    """Weights on a Hugging Face that is served from a path of the local server."""
+
+    def at(path=""):
+        template = server.url + path + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        return Weights.on_hub("maker/model", REVISION, DIGEST)
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.delenv("HF_HUB_DOWNLOAD_TIMEOUT", raising=False)
+    return at
+
+
+def test_the_hubs_own_cache_serves_unless_it_is_damaged(hub, server, tmp_path):
+    cached = tmp_path / f"hub/models--maker--model/snapshots/{REVISION}/model.safetensors"
+    cached.parent.mkdir(parents=True)
+    cached.write_bytes(CONTENT)
+    assert (hub().path(), server.starts) == (cached, [])
+    cached.write_bytes(b"damaged")
+    assert hub().path().read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("path", ["/silent", "/stalling"])
+def test_a_stalled_hub_is_given_up_with_its_cause(hub, server, path, monkeypatch, capsys):
+    monkeypatch.setattr(downloading, "PATIENCE_SECONDS", 0.3)
     server.cut_at = 200_000
-    code = f"""
-import contextlib
-from keras_signclf.models.weights import DownloadError, Weights
-weights = Weights("w", "{DIGEST}", "", ("maker/model", "{REVISION}"))
-with contextlib.suppress(DownloadError):
-    weights.path()
-weights.path().resolve().chmod(0o600)
-weights.path().write_bytes(b"damaged")
-print(weights.path().stat().st_size)
-"""
-    env = {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path), "HF_HUB_DISABLE_XET": "1"}
-    assert int(python("-c", code, env=env).stdout) == len(CONTENT)
-    assert len(server.starts) == 3
+    with pytest.raises(ksc.InputError, match=r"from 127\.0\.0\.1: it sent nothing for 0\.3 s"):
+        hub(path).path()
+    assert "Downloading model.safetensors from 127.0.0.1" in capsys.readouterr().err
+
+
+def test_a_name_lookup_that_hangs_is_given_up(hub, server, monkeypatch):
+    monkeypatch.setattr(downloading, "PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_: server.released.wait() and [])
+    with pytest.raises(ksc.InputError, match="it sent nothing"):
+        hub().path()
+
+
+def test_the_second_address_is_tried_when_the_first_is_gone(server):
+    assert (
+        Weights("w.bin", DIGEST, (f"{server.url}/gone", server.url)).path().read_bytes() == CONTENT
+    )
+    assert [url.partition("mediapipe-assets/")[2] for url in HAND.urls] == [
+        "hand_landmark_full.tflite?generation=1661875760968579",
+        "modules/hand_landmark/hand_landmark_full.tflite?generation=1782183530499255",
+    ]
 
 
 def test_sample_data_is_checked_cached_and_credited(server, sounds, monkeypatch, capsys):
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as files:
         for path in sounds.glob("*/*"):
             files.write(path, f"set-abc/recordings/{path.relative_to(sounds)}")
+        files.writestr("set-abc/recordings/overview.png", b"ESC-10 has a picture among its sounds.")
     server.content = archive.getvalue()
     wrong = dataclasses.replace(public.SETS["fsdd"], url=server.url)
     monkeypatch.setitem(public.SETS, "fsdd", wrong)
     with pytest.raises(ksc.InputError, match="differ from the published"):
         ksc.fetch("fsdd")
-    public.SETS["fsdd"] = dataclasses.replace(wrong, digest=public.content_digest(sounds))
+    public.SETS["fsdd"] = dataclasses.replace(wrong, digest=public.content_digest(sounds, "sound"))
     assert ksc.fetch("fsdd") == ksc.fetch("fsdd")
     assert len(list(ksc.fetch("fsdd").glob("*/*.wav"))) == 72
     assert len(server.starts) == 2

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 from making import python
 
-from keras_signclf.sources.synthetic import synthetic_hand
+from keras_signclf.kinds.picture.synthetic import synthetic_hand
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

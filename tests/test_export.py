@@ -1,5 +1,7 @@
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import keras
 import numpy as np
@@ -7,9 +9,11 @@ import pytest
 from making import python
 
 import keras_signclf as ksc
-from keras_signclf.kinds.inputs import ImageInput
-from keras_signclf.models.head import STANDARDIZE, with_head
-from keras_signclf.verbs import export as verb
+from keras_signclf.core.private import unpack_litert
+from keras_signclf.exporting import checks
+from keras_signclf.kinds.picture.input import ImageInput
+from keras_signclf.models.head import with_head
+from keras_signclf.models.parts import FROZEN, STANDARDIZE
 
 FORMATS = pytest.mark.parametrize("suffix", [".tflite", ".onnx"])
 
@@ -73,7 +77,9 @@ def test_rounding_errors_cancel_within_a_convolutions_window(suffix, tmp_path):
 @FORMATS
 def test_quantizing_spares_a_linear_head(suffix, tmp_path, random):
     spec = ImageInput(32, 32)
-    backbone = keras.Model(pixels := keras.Input(spec.shape), keras.layers.Flatten()(pixels))
+    backbone = keras.Model(
+        pixels := keras.Input(spec.shape), keras.layers.Flatten()(pixels), name=FROZEN
+    )
     options = {"dropout": 0, "learning_rate": 1.0, "weight_decay": 0}
     model = with_head(backbone, 2, spec, "head", np.ones(3072), **options)
     model.get_layer(STANDARDIZE).moving_variance.assign(10 ** random.uniform(-3, 3, 3072))
@@ -82,7 +88,7 @@ def test_quantizing_spares_a_linear_head(suffix, tmp_path, random):
 
 def test_a_failed_check_leaves_the_earlier_file(picture, tmp_path, monkeypatch):
     (path := tmp_path / "m.tflite").write_text("earlier")
-    monkeypatch.setattr(verb, "runner", lambda model, _: lambda x: model(x).numpy() + 2e-4)
+    monkeypatch.setattr(checks, "trace", lambda model: lambda x: model(x).numpy() + 2e-4)
     with pytest.raises(ksc.InputError, match="differ from Keras"):
         ksc.export(picture.model, path)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("earlier", [path])
@@ -107,3 +113,43 @@ print(json.dumps([*answers, accuracy, "tensorflow" in sys.modules]))
 """
     expected = ["chirp", "chirp", ksc.evaluate(sound.model, sound.new).accuracy, False]
     assert json.loads(python("-c", code, exports[suffix], sound.new).stdout) == expected
+
+
+@FORMATS
+def test_an_overwritten_block_is_refused(exports, suffix, tmp_path):
+    content = bytearray(exports[suffix].read_bytes())
+    content[len(content) // 2 : len(content) // 2 + 512] = bytes(512)
+    (path := tmp_path / f"m{suffix}").write_bytes(content)
+    with pytest.raises(ksc.InputError, match=f"m{suffix}: it is damaged"):
+        ksc.load(path)
+
+
+def test_damage_in_a_file_with_no_checksum_gives_no_label(tmp_path, random):
+    content = bytearray((Path(__file__).parent / "stored/format_1/picture.tflite").read_bytes())
+    weights = max((buffer.data for buffer in unpack_litert(content).buffers), key=np.size).tobytes()
+    (model := tmp_path / "m.tflite").write_bytes(content.replace(weights, b"\xff" * len(weights)))
+    with pytest.raises(ksc.InputError, match=r"m\.tflite is damaged"):
+        ksc.predict(model, random.integers(256, size=(8, 8, 3)))
+
+
+@FORMATS
+def test_threads_can_share_an_export(exports, suffix, random):
+    model = ksc.load(exports[suffix])
+    batches = [random.normal(0, 0.1, (1 + number % 3, 8000)) for number in range(60)]
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(model, batches))
+    for batch, actual in zip(batches, together, strict=True):
+        np.testing.assert_allclose(actual, model(batch), atol=1e-6)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_loaded_export_holds_no_file_open_or_mapped(exports):
+    model = ksc.load(exports[".tflite"])
+    model(np.zeros((1, 8000)))
+    assert str(exports[".tflite"]) not in Path("/proc/self/maps").read_text()
+    assert exports[".tflite"] not in [link.resolve() for link in Path("/proc/self/fd").iterdir()]
+
+
+def test_an_exports_result_has_a_report(picture, tmp_path):
+    ksc.export(picture.model, tmp_path / "m.tflite").save_report(tmp_path / "export.html")
+    assert "Its outputs are within" in (tmp_path / "export.html").read_text("utf-8")

@@ -7,7 +7,7 @@ from making import write_picture, write_sound
 
 from keras_signclf import InputError
 from keras_signclf.core.example import classes_of
-from keras_signclf.sources.finding import find_examples, find_test_examples
+from keras_signclf.sources.finding import find_examples, held_out_part
 from keras_signclf.sources.splits import find_training_examples
 
 
@@ -46,8 +46,6 @@ def test_labels_and_groups_from_names(tmp_path):
     assert (examples[0].label, examples[0].group) == ("3", "x")
     with pytest.raises(InputError, match=r"does not match .*3_x_0\.png"):
         find_examples(tmp_path, labels="^[a-z]")
-    with pytest.raises(InputError, match="--labels"):
-        find_examples(tmp_path)
 
 
 def test_a_split_root_keeps_its_test_part_for_evaluation(tmp_path):
@@ -55,7 +53,7 @@ def test_a_split_root_keeps_its_test_part_for_evaluation(tmp_path):
     examples, fraction = find_training_examples(tmp_path, None)
     assert ([e.part for e in examples], fraction) == (["train", "train", "validation"], 0)
     assert [e.part for e in find_training_examples(tmp_path, 0)[0]] == [None] * 3
-    assert listing(find_test_examples(tmp_path)) == [("4.png", "a")]
+    assert listing(held_out_part(find_examples(tmp_path), "")) == [("4.png", "a")]
 
 
 def test_a_train_can_be_a_class(tmp_path):
@@ -95,7 +93,7 @@ def test_a_csv_as_spreadsheets_save_it(tmp_path, content):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("file,class\n1.png,a", "no header"),
+        ("what,where,when\n1.png,a,b", "no header"),
         ("path,label\n1.png,a\n2.png,", "line 3, has no label"),
         ("path,label\n1.png,a,b", "line 2, has more cells"),
         ("path,label\n1.png,Dog\n2.png,dog", "differ only in case"),
@@ -117,12 +115,12 @@ def test_hdf5_arrays_and_pairs_agree(tmp_path, random):
     for data in (tmp_path / "signs.h5", (x, y), (x, np.eye(6)[y]), zip(x, y, strict=True)):
         examples = find_examples(data)
         assert [example.label for example in examples] == ["5", "1"]
-        np.testing.assert_array_equal([example.source for example in examples], x)
+        np.testing.assert_array_equal([example.source.value for example in examples], x)
     for data in ([("1.png", "a"), ("2.png", "b")], (["1.png", "2.png"], ["a", "b"])):
         assert listing(find_examples(data)) == [("1.png", "a"), ("2.png", "b")]
 
 
 def test_an_even_mix_of_kinds_is_refused(tmp_path):
     write_sound(make(tmp_path, "a/1.png") / "b/2.wav")
-    with pytest.raises(InputError, match="1 sounds and 1 pictures"):
+    with pytest.raises(InputError, match="1 picture and 1 sound"):
         find_examples(tmp_path)

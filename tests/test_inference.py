@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 import soundfile
 from making import write_sound
-from scipy import signal, stats
+from scipy import signal
 from sklearn import metrics
 
 import keras_signclf as ksc
-from keras_signclf.kinds.inputs import ImageInput
+from keras_signclf.core.outcome import Outcome
+from keras_signclf.kinds.picture.input import NO_HAND, ImageInput
 from keras_signclf.reports.evaluation import Evaluation
 from keras_signclf.sources.finding import find_examples
 
@@ -19,10 +20,11 @@ from keras_signclf.sources.finding import find_examples
 def evaluation(labels, probabilities):
     examples = find_examples([(f"{n}.png", label) for n, label in enumerate(labels)])
     names = [str(n) for n in range(len(probabilities[0]))]
-    return Evaluation(names, examples, np.array(probabilities), ImageInput(8, 8))
+    outcomes = [Outcome(np.array(row), None if any(row) else NO_HAND) for row in probabilities]
+    return Evaluation(names, examples, outcomes, ImageInput(8, 8), [False] * len(labels))
 
 
-def test_scores_match_scikit_learn_and_scipy(random):
+def test_scores_match_scikit_learn(random):
     labels, scores = random.choice(3, 200, p=[0.6, 0.3, 0.1]), random.dirichlet([1, 1, 1], 200)
     result, answers = evaluation(labels, scores), scores.argmax(axis=1)
     np.testing.assert_array_equal(result.confusion, metrics.confusion_matrix(labels, answers))
@@ -32,14 +34,15 @@ def test_scores_match_scikit_learn_and_scipy(random):
     assert result.balanced_accuracy == pytest.approx(
         metrics.balanced_accuracy_score(labels, answers)
     )
-    interval = stats.binomtest(int((labels == answers).sum()), 200).proportion_ci(method="wilson")
-    assert result.interval == pytest.approx(tuple(interval))
+    # Wilson's bounds are the shares from which the accuracy lies 1.96 deviations away.
+    scores = [(result.accuracy - p) / np.sqrt(p * (1 - p) / 200) for p in result.interval]
+    assert scores == pytest.approx([1.96, -1.96], abs=1e-3)
     assert "balanced accuracy" in str(result)
     assert json.loads(json.dumps(result.to_dict()))["num_examples"] == 200
 
 
 def test_calibration_error_mistakes_and_no_answer():
-    rows = [[0.95, 0.05], [0.65, 0.35], [0.95, 0.05], [np.nan, np.nan]]
+    rows = [[0.95, 0.05], [0.65, 0.35], [0.95, 0.05], [0, 0]]
     result = evaluation([0, 1, 1, 0], rows)
     assert result.calibration_error == pytest.approx((0.9 + 0.65) / 3)
     assert [example.name for example, *_ in result.mistakes] == ["2.png", "1.png", "3.png"]
@@ -102,3 +105,12 @@ def test_a_stream_keeps_a_model_that_it_loaded_itself(sound):
     answers = ksc.iter_predict(sound.path, sound.new)
     gc.collect()
     assert [a.label for a in answers] == [a.label for a in ksc.predict(sound.model, sound.new)]
+
+
+def test_many_classes_print_briefly_with_the_hardest_first(random):
+    labels, scores = np.arange(900) % 300, np.eye(300)[np.arange(900) % 300]
+    scores[labels == 277] = np.eye(300)[5]
+    text = str(evaluation(labels, scores))
+    assert len(text) < 4000
+    assert text.partition("hardest first")[2].splitlines()[3].startswith("277 ")
+    assert text.splitlines()[-1].split() == ["277", "5", "3"]

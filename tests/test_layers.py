@@ -1,4 +1,6 @@
-"""These also run on JAX: see `test_backends.py`."""
+"""These also run on JAX and PyTorch: see `test_backends.py`."""
+
+from unittest import mock
 
 import keras
 import numpy as np
@@ -8,15 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from keras import ops
 from making import python, tone
-from scipy import ndimage, signal
+from scipy import ndimage, signal, stats
 from scipy.spatial.distance import pdist
 
 from keras_signclf.layers import LRN, LogSpectrogram, Normalize255
+from keras_signclf.layers.backend import portable
 from keras_signclf.layers.bone_angles import AppendBoneAngles
-from keras_signclf.layers.forms import portable
 from keras_signclf.layers.sound_features import AsPicture, CenterInTime, Rhythm
+from keras_signclf.layers.standardize import Standardize
 from keras_signclf.layers.views import crop
 
+on_tensorflow = pytest.mark.skipif(keras.backend.backend() != "tensorflow", reason="about XLA")
 CASES = [
     (LogSpectrogram(8000, 25, 7, num_mel_bins=12, normalize=True, expand_dims=True), (900,)),
     (LogSpectrogram(), (3000,)),
@@ -27,6 +31,20 @@ CASES = [
 
 def run(layer, x):
     return ops.convert_to_numpy(layer(x))
+
+
+def gradient_of(function, x):
+    """Of the sum of `function(x)`, on the back end in use."""
+    if keras.backend.backend() == "jax":
+        import jax
+
+        return np.asarray(jax.grad(lambda x: function(x).sum())(x))
+    if keras.backend.backend() == "torch":
+        import torch
+
+        function(tensor := torch.tensor(x, requires_grad=True)).sum().backward()
+        return tensor.grad.numpy()
+    return tf.function(lambda x: tf.gradients(function(x), x)[0])(x).numpy()
 
 
 def scipy_level(samples, rate, window_ms, step_ms):
@@ -53,11 +71,12 @@ def test_layers_load_in_a_new_process(tmp_path, random):
     np.savez(tmp_path / "x.npz", *batch)
     code = (
         "import keras_signclf, keras, numpy as np\n"
-        "np.savez('y', *keras.saving.load_model('m.keras')(list(np.load('x.npz').values())))"
+        "outputs = keras.saving.load_model('m.keras')(list(np.load('x.npz').values()))\n"
+        "np.savez('y', *map(keras.ops.convert_to_numpy, outputs))"
     )
     python("-c", code, cwd=tmp_path)
     for actual, expected in zip(np.load(tmp_path / "y.npz").values(), model(batch), strict=True):
-        np.testing.assert_allclose(actual, expected, atol=1e-6)
+        np.testing.assert_allclose(actual, ops.convert_to_numpy(expected), atol=1e-6)
 
 
 @settings(max_examples=12, deadline=None, derandomize=True, database=None)
@@ -70,20 +89,13 @@ def test_spectrogram_matches_scipy(rate, window_ms, step_ms):
 
 def test_the_spectrograms_gradient_matches_a_finite_difference(random):
     layer, (x, direction) = LogSpectrogram(8000, eps=1e-5), random.normal(size=(2, 1, 400))
-    if keras.backend.backend() == "jax":
-        import jax
-
-        gradient = jax.grad(lambda x: layer(x).sum())(x.astype("f"))
-    else:
-        with tf.GradientTape() as tape:
-            tape.watch(samples := tf.constant(x, "float32"))
-            level = layer(samples)
-        gradient = tape.gradient(level, samples)
+    gradient = gradient_of(layer, x.astype("f"))
     low, high = (scipy_level(x + h * direction, 8000, 20, 10) for h in (-1e-6, 1e-6))
     expected = np.log((np.exp(high) + 1e-5) / (np.exp(low) + 1e-5)).sum() / 2e-6
     assert np.sum(gradient * direction) == pytest.approx(expected, rel=1e-3)
 
 
+@on_tensorflow
 def test_several_layers_at_once_do_not_deadlock():
     code = """
 import faulthandler, keras, numpy as np, keras_signclf as ksc
@@ -93,6 +105,55 @@ branches = [ksc.layers.LRN()(ksc.layers.LogSpectrogram(window_ms=ms)(x)) for ms 
 keras.Model(x, branches).predict(np.ones((320, 30000), "f"), verbose=0)
 """
     python("-c", code)
+
+
+@on_tensorflow
+def test_a_new_length_compiles_nothing():
+    layer = LogSpectrogram(16000)
+    any_length = tf.function(layer, input_signature=[tf.TensorSpec((None, None))])
+    fixed = tf.function(layer, input_signature=[tf.TensorSpec((None, 4000))])
+
+    def uses_xla(function):
+        return "_XlaMustCompile" in str(function.get_concrete_function().graph.as_graph_def())
+
+    assert (uses_xla(any_length), uses_xla(fixed)) == (False, True)
+    x = tone(seconds=0.25)[None]
+    for function in (any_length, fixed):
+        np.testing.assert_allclose(function(x), run(layer, x), atol=2e-2)
+    with mock.patch.object(tf, "function", side_effect=AssertionError):
+        LRN()(layer(tone(seconds=0.37)[None]))
+
+
+def test_max_frequency_keeps_the_bins_up_to_it(random):
+    x = random.normal(0, 0.1, (2, 2000)).astype("f")
+    expected = scipy_level(x, 16000, 20, 10)[..., : 3000 // 50 + 1]
+    np.testing.assert_allclose(
+        run(LogSpectrogram(16000, max_frequency=3000), x), expected, atol=2e-3
+    )
+
+
+@pytest.mark.parametrize(
+    "options", [{"num_mel_bins": 200}, {"num_mel_bins": 40, "max_frequency": 16000}]
+)
+def test_mel_bands_that_hold_nothing_are_refused(options):
+    with pytest.raises(ValueError, match="mel bands hold none"):
+        LogSpectrogram(16000, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "width"), [({"num_mel_bins": 200}, 200), ({"max_frequency": 3000}, 161)]
+)
+def test_a_layer_from_format_2_keeps_its_output(options, width):
+    layer = LogSpectrogram.from_config({"sampling_rate": 16000, **options})
+    assert run(layer, tone()[None]).shape[2] == width
+
+
+def test_standardize_keeps_the_statistics_of_all_that_it_has_seen(random):
+    layer, x = Standardize(epsilon=0), random.normal(5, 0.01, (70, 4)).astype("f")
+    for batch in np.split(x, [32, 33]):
+        in_training = ops.convert_to_numpy(layer(batch, training=True))
+    np.testing.assert_allclose(run(layer, x), stats.zscore(x.astype("d")), atol=1e-3)
+    np.testing.assert_allclose(in_training, run(layer, batch), atol=1e-6)
 
 
 def test_a_tone_peaks_in_its_mel_band():
@@ -145,12 +206,7 @@ def test_lrn_matches_tensorflow_in_values_and_gradients(options, random):
 
     layer = LRN(*options)
     np.testing.assert_allclose(run(layer, x), original(x), atol=1e-4)
-    if keras.backend.backend() == "jax":
-        import jax
-
-        actual = jax.grad(lambda x: (layer(x) * weights).sum())(x)
-    else:
-        actual = gradient(layer)
+    actual = gradient_of(lambda x: layer(x) * ops.convert_to_tensor(weights), x)
     np.testing.assert_allclose(actual, gradient(original), atol=1e-4)
 
 

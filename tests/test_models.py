@@ -1,20 +1,18 @@
-import doctest
-import importlib
-
 import keras
 import numpy as np
 import pytest
 
 import keras_signclf as ksc
 from keras_signclf.layers.adam import Adam
-from keras_signclf.training.recipes import RECIPES
+from keras_signclf.models.family import FAMILIES
 
 
-def test_every_factory_has_a_recipe():
-    assert {*RECIPES, "classifier"} == set(ksc.models.__all__)
+def test_every_factory_is_a_family_in_a_file_of_its_name():
+    assert all(each.build.__module__.endswith(f".{name}") for name, each in FAMILIES.items())
+    assert {*FAMILIES, "classifier"} == set(ksc.models.__all__)
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", FAMILIES)
 def test_contract(name, tmp_path, random):
     options = {"weights": None} if name.endswith(("pretrained", "finetuned", "combined")) else {}
     if name == "audio_cnn":
@@ -26,30 +24,11 @@ def test_contract(name, tmp_path, random):
     assert not model.layers[-1].weights
     model.save(tmp_path / "m.keras")
     loaded = ksc.load(tmp_path / "m.keras")
+    assert len(loaded.trainable_weights) == len(model.trainable_weights)
     assert ksc.class_names(loaded) == ["x", "y", "z"]
     for saved, restored in zip(model.get_weights(), loaded.get_weights(), strict=True):
         np.testing.assert_array_equal(saved, restored)
     np.testing.assert_allclose(loaded(x), model(x), atol=1e-6)
-
-
-@pytest.mark.parametrize(
-    "module",
-    [
-        "layers.log_spectrogram",
-        "layers.lrn",
-        "layers.normalize_255",
-        "models.assembly",
-        "models.reference",
-        "tuning.spaces",
-    ],
-)
-def test_docstring_examples(module):
-    """Among them are the reference models' numbers of parameters."""
-    result = doctest.testmod(
-        importlib.import_module(f"keras_signclf.{module}"), extraglobs={"np": np}
-    )
-    assert result.attempted
-    assert not result.failed
 
 
 def test_a_narrow_resnet_trains(random):

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from making import python, write_picture
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 
 from keras_signclf.core.errors import UnreadableFile
-from keras_signclf.kinds.inputs import ImageInput
+from keras_signclf.core.example import InMemory
 from keras_signclf.kinds.picture.files import describe_picture, read_picture
+from keras_signclf.kinds.picture.input import ImageInput
 
 SCENE = np.kron(
     np.array([[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [200, 200, 40]]]),
@@ -97,7 +98,9 @@ def test_colour_under_transparency_stays_hidden(tmp_path):
 def test_a_subject_at_one_end_survives(height, width, at_the_far_end):
     pixels, spec = np.zeros((height, width, 3), "uint8"), ImageInput(64, 64)
     pixels[:50, :50] = 255
-    (fitted,) = spec.stack([spec.decode(pixels[::-1, ::-1] if at_the_far_end else pixels)])
+    (fitted,) = spec.stack(
+        [spec.decode(InMemory(pixels[::-1, ::-1] if at_the_far_end else pixels))]
+    )
     assert fitted.shape == (64, 64, 3)
     side = 50 * 64 / max(height, width)
     assert fitted[..., 0].sum() / 255 == pytest.approx(side**2, rel=0.15)
@@ -105,7 +108,7 @@ def test_a_subject_at_one_end_survives(height, width, at_the_far_end):
 
 def test_pixels_scaled_to_one_are_refused():
     with pytest.raises(UnreadableFile, match=r"0\.\.255"):
-        read_picture(SCENE / 255, 64, 64)
+        read_picture(InMemory(SCENE / 255), 64, 64)
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "heic", "avif", "bmp", "tiff", "gif"])
@@ -129,3 +132,20 @@ def test_a_huge_picture_is_refused_under_a_memory_cap(tmp_path, side):
     )
     done = python("-c", code, cwd=tmp_path, check=False, env={"OPENBLAS_NUM_THREADS": "1"})
     assert "huge.png: it is over the limit of 256 megapixels" in done.stderr
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_matches_pillow_even_beside_a_malformed_tag(tmp_path, orientation):
+    exif = Image.Exif()
+    exif[274], exif[305] = orientation, "72 dpi"
+    path = write_picture(tmp_path / "a.jpg", SCENE, exif=exif.tobytes(), quality=95)
+    expected = np.asarray(ImageOps.exif_transpose(Image.open(path)))
+    # The tag for the software becomes that for the resolution, which must be a number.
+    path.write_bytes(path.read_bytes().replace(b"\x01\x31\x00\x02", b"\x01\x1a\x00\x02"))
+    assert_shows(path, expected)
+
+
+def test_a_photo_over_pillows_own_limit_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    assert_shows(write_picture(tmp_path / "a.jpg", SCENE))
+    assert Image.MAX_IMAGE_PIXELS == 1000

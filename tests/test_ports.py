@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 
-from keras_signclf.models import imagenet, mediapipe, weights, whisper
-from keras_signclf.sources.synthetic import synthetic_hand, synthetic_sound
+from keras_signclf.kinds.picture.synthetic import synthetic_hand
+from keras_signclf.kinds.sound.synthetic import synthetic_sound
+from keras_signclf.models.encoders import mediapipe, resnet, whisper
 
 pytestmark = pytest.mark.weights
 
@@ -20,7 +21,7 @@ def run_litert(path, x):
 
 
 def test_hand_network(random):
-    x, path = synthetic_hand("two", random, 224)[None] / np.float32(255), weights.HAND.path()
+    x, path = synthetic_hand("two", random, 224)[None] / np.float32(255), mediapipe.HAND.path()
     _, landmarks, world, presence, handedness = mediapipe.hand_network(path)(x)
     ours = (landmarks, presence, handedness, world)
     for actual, expected in zip(ours, run_litert(path, x), strict=True):
@@ -28,7 +29,7 @@ def test_hand_network(random):
 
 
 def test_palm_network(random):
-    x, path = synthetic_hand("five", random, 192)[None] / np.float32(255), weights.PALM.path()
+    x, path = synthetic_hand("five", random, 192)[None] / np.float32(255), mediapipe.PALM.path()
     coarse_scores, coarse_boxes, scores, boxes = mediapipe.palm_network(path)(x)
     ours = [(boxes, coarse_boxes), (scores, coarse_scores)]
     for grids, expected in zip(ours, run_litert(path, x), strict=True):
@@ -54,7 +55,7 @@ def test_whisper_front_end_and_encoder(random):
 
     padded = np.pad(clip, 200, "reflect")[None, :-160]  # The original centres its frames.
     inputs = keras.Input(padded.shape[1:])
-    depths = whisper.encoder(whisper.log_mel(inputs, 16000), weights.WHISPER.path())
+    depths = whisper.encoder(whisper.log_mel(inputs, 16000), whisper.WHISPER.path())
     port = keras.Model(inputs, depths)
     for actual, expected in zip(port(padded)[1:], outputs, strict=True):
         np.testing.assert_allclose(actual, expected.numpy(), rtol=1e-3, atol=5e-3)
@@ -73,7 +74,7 @@ def test_resnet(random):
         outputs = original(torch.tensor(scaled).permute(0, 3, 1, 2))[1:]
 
     inputs = keras.Input((160, 160, 3))
-    port = keras.Model(inputs, imagenet.stages(inputs, 4))
-    imagenet.fill_resnet(port, weights.RESNET.path())
+    port = keras.Model(inputs, resnet.resnet18_stages(inputs, 4))
+    resnet.fill_resnet18(port, resnet.RESNET.path())
     for actual, expected in zip(port(pixels), outputs, strict=True):
         np.testing.assert_allclose(actual, expected.permute(0, 2, 3, 1).numpy(), atol=1e-3)

@@ -7,12 +7,8 @@ from PIL import Image
 from scipy import signal
 
 import keras_signclf as ksc
-from keras_signclf.sources.synthetic import (
-    HAND_CLASSES,
-    SOUND_CLASSES,
-    synthetic_hand,
-    synthetic_sound,
-)
+from keras_signclf.kinds.picture.synthetic import HAND_CLASSES, synthetic_hand
+from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
 
 pytestmark = pytest.mark.weights
 WIDE = [(30, 250), (400, 40), (0, 0)]
@@ -166,3 +162,19 @@ def test_exports(kind, suffix, request, tmp_path):
             assert answers(path, photos) == list(HAND_CLASSES)
             # These need the search for a palm, which LiteRT skips for the others.
             assert answers(path, [wide, 0 * wide, photos[0]]) == ["five", "no hand", "fist"]
+
+
+def test_thirty_seconds_at_a_rate_that_gives_more_frames_than_whisper_has(random):
+    model = ksc.models.audio_pretrained(2, sampling_rate=11025, duration=30)
+    assert np.isfinite(ksc.embed(model, random.normal(0, 0.1, 30 * 11025))).all()
+
+
+def test_an_unfrozen_hand_network_is_fine_tuned():
+    model = ksc.models.hand_pretrained(HAND_CLASSES, image_size=96)
+    model.trainable = True
+    photos, labels = draw(synthetic_hand, HAND_CLASSES, 5, 0, 96)
+    before = ksc.embed(model, photos[0])
+    ksc.train(([*photos, 0 * photos[0]], [*labels, "two"]), model=model, epochs=2, validation=0)
+    assert model.results.num_examples == 15
+    assert np.abs(ksc.embed(model, photos[0]) - before).max() > 1e-3
+    assert ksc.evaluate(model, draw(synthetic_hand, HAND_CLASSES, 3, 1, 96)).accuracy > 0.8

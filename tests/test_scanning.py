@@ -1,4 +1,9 @@
 import json
+import signal as signals
+import struct
+import subprocess
+import sys
+import time
 import tracemalloc
 
 import numpy as np
@@ -8,7 +13,7 @@ from scipy import signal
 
 import keras_signclf as ksc
 from keras_signclf.detection.activity import stretches
-from keras_signclf.sources.synthetic import SOUND_CLASSES, synthetic_sound
+from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
 
 RATE = 16000
 
@@ -114,3 +119,30 @@ def test_the_command_reads_files_and_pipes_in_every_style(exports, tmp_path, ran
 def test_a_picture_model_is_refused(picture):
     with pytest.raises(ksc.InputError, match="sound model"):
         ksc.scan(picture.model, np.zeros(100))
+
+
+def test_every_event_after_a_stale_header_is_found(sound, random, tmp_path):
+    samples, names = recording(random)
+    content = bytearray(write_sound(path := tmp_path / "night.wav", samples).read_bytes())
+    content[4:8], content[40:44] = struct.pack("<I", 36 + 64000), struct.pack("<I", 64000)
+    path.write_bytes(content)
+    assert [event.label for event in ksc.scan(sound.model, path)] == names
+
+
+@pytest.mark.parametrize("seconds_sent", [0, 11])
+def test_ctrl_c_ends_a_scan_of_a_stalled_pipe(exports, tmp_path, random, seconds_sent):
+    content = write_sound(tmp_path / "night.wav", recording(random)[0]).read_bytes()
+    command = [sys.executable, "-m", "keras_signclf", "scan", exports[".tflite"], "-"]
+    with subprocess.Popen(
+        command,
+        **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
+        preexec_fn=lambda: signals.signal(signals.SIGINT, signals.SIG_DFL),
+    ) as process:
+        process.stdin.write(content[: 2 * RATE * seconds_sent])
+        process.stdin.flush()
+        assert b"confidence" in process.stdout.readline()
+        assert not seconds_sent or b"beep" in process.stdout.readline()
+        time.sleep(0.5)
+        process.send_signal(signals.SIGINT)
+        assert process.wait(timeout=30) == 130
+        assert process.stderr.read() == b"Interrupted.\n"

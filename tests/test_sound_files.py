@@ -8,8 +8,9 @@ from making import pitch, tone, write_container, write_sound
 from scipy.io import wavfile
 
 from keras_signclf.core.errors import UnreadableFile
-from keras_signclf.kinds.inputs import AudioInput, loudest_part
-from keras_signclf.kinds.sound.files import describe_sound, read_sound, stream_sound, to_mono
+from keras_signclf.kinds.sound.arrays import array_to_samples
+from keras_signclf.kinds.sound.files import describe_sound, read_sound, stream_sound
+from keras_signclf.kinds.sound.input import AudioInput, loudest_part
 
 
 @pytest.mark.parametrize(
@@ -28,14 +29,14 @@ from keras_signclf.kinds.sound.files import describe_sound, read_sound, stream_s
 )
 def test_every_flavour_gives_the_same_samples(tmp_path, container, subtype, bits):
     path = write_sound(tmp_path / "a.wav", format=container, subtype=subtype)
-    np.testing.assert_allclose(read_sound(path), tone(), atol=2.0 ** (1 - bits))
+    np.testing.assert_allclose(read_sound(path, 16000), tone(), atol=2.0 ** (1 - bits))
 
 
 def test_a_junk_chunk_is_passed_over(tmp_path):
     wavfile.write(path := tmp_path / "a.wav", 16000, tone())
     body = b"WAVEJUNK" + struct.pack("<I", 28) + bytes(28) + path.read_bytes()[12:]
     path.write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
-    np.testing.assert_array_equal(read_sound(path), tone())
+    np.testing.assert_array_equal(read_sound(path, 16000), tone())
 
 
 @pytest.mark.parametrize(
@@ -68,11 +69,13 @@ def test_resampling_keeps_pitch_and_level(tmp_path_factory, rate, target, channe
 
 
 def test_opposite_channels_do_not_cancel():
-    np.testing.assert_array_equal(to_mono(np.stack([tone(), -tone()], axis=1)), tone())
+    np.testing.assert_array_equal(array_to_samples(np.stack([tone(), -tone()], axis=1)), tone())
 
 
 def test_integer_arrays_are_scaled():
-    np.testing.assert_array_equal(to_mono(np.array([-32768, 0, 16384], "int16")), [-1, 0, 0.5])
+    np.testing.assert_array_equal(
+        array_to_samples(np.array([-32768, 0, 16384], "int16")), [-1, 0, 0.5]
+    )
 
 
 @settings(max_examples=40, deadline=None, derandomize=True, database=None)
@@ -101,4 +104,4 @@ def test_cutting_keeps_a_whole_sound(start, length):
 def test_a_bad_file_is_named_with_its_cause(tmp_path, make, cause):
     make(path := tmp_path / "bad.wav")
     with pytest.raises(UnreadableFile, match=f"bad.wav.*{cause}"):
-        read_sound(path)
+        read_sound(path, 16000)

@@ -2,22 +2,27 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from making import tone, write_picture, write_sound
+from making import write_picture, write_sound
 from PIL import Image
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import pdist
+from sklearn.metrics import adjusted_rand_score
 
 from keras_signclf import InputError
-from keras_signclf.kinds.inputs import AudioInput, ImageInput
-from keras_signclf.sources import store
-from keras_signclf.sources.copies import link, near_pairs
+from keras_signclf.kinds.picture.input import ImageInput
+from keras_signclf.kinds.picture.synthetic import synthetic_hand
+from keras_signclf.kinds.sound.input import AudioInput
+from keras_signclf.sources import copies, store
+from keras_signclf.sources.copies import copy_sets
 from keras_signclf.sources.decoding import decode
 from keras_signclf.sources.finding import find_examples
-from keras_signclf.sources.splits import (
-    block_folds,
-    find_training_examples,
-    split,
-    stratified_folds,
-)
-from keras_signclf.sources.synthetic import synthetic_hand
+from keras_signclf.sources.folds import block_folds, stratified_folds
+from keras_signclf.sources.splits import find_training_examples, split
+
+
+def sides_of(*arguments):
+    sides = split(*arguments)
+    return sides.training, sides.validation
 
 
 def decoded(labels, groups=None):
@@ -31,11 +36,11 @@ def decoded(labels, groups=None):
 )
 def test_every_class_gets_its_share_on_both_sides(sizes, fraction, seed):
     labels = np.repeat(np.arange(len(sizes)), sizes)
-    training, held_out = split(data := decoded(labels), fraction, seed)
+    training, held_out = sides_of(data := decoded(labels), fraction, seed)
     assert sorted([*training, *held_out]) == list(range(len(labels)))
     wanted = np.clip(np.round(fraction * np.array(sizes)), 1, np.array(sizes) - 1)
     np.testing.assert_array_equal(np.bincount(labels[held_out]), wanted)
-    np.testing.assert_array_equal(split(data, fraction, seed)[1], held_out)
+    np.testing.assert_array_equal(split(data, fraction, seed).validation, held_out)
 
 
 @settings(max_examples=20, deadline=None, derandomize=True, database=None)
@@ -43,7 +48,7 @@ def test_every_class_gets_its_share_on_both_sides(sizes, fraction, seed):
 def test_a_group_stays_on_one_side_of_every_kind_of_split(seed):
     labels, groups = np.arange(90) % 3, np.random.default_rng(seed).integers(7, size=90)
     data = decoded(labels, groups)
-    sides = split(data, 0.2, seed)
+    sides = sides_of(data, 0.2, seed)
     assert all(set(labels[side]) == {0, 1, 2} for side in sides)
     for parts in (sides, stratified_folds(data, 3, seed), block_folds(data, np.arange(90), 4)):
         assert len(parts) > 1
@@ -75,14 +80,6 @@ def test_a_reencoded_quieter_sound_is_one_unit_with_its_original(tmp_path, sound
     assert units.tolist() == [0, 1, 2, 3, 2]
 
 
-def test_a_class_of_alike_sounds_can_still_be_split(random):
-    beep = tone(seconds=0.3) + np.roll(tone(2000, seconds=0.3) * np.hanning(4800) ** 8, 900)
-    clips = [beep * random.uniform(0.3, 0.9) for _ in range(10)]
-    data = decode(find_examples((clips, [0] * 10)), AudioInput(16000, 4800))
-    assert len(data.near_copies)
-    assert len(split(data, 0.2, 0)[1]) == 2
-
-
 def test_no_block_takes_most_of_a_class_out_of_training():
     data = decoded([0] * 20 + [1] * 20, ["chain"] * 18 + list(map(str, range(22))))
     folds = block_folds(data, np.arange(40), 4)
@@ -93,17 +90,19 @@ def test_no_block_takes_most_of_a_class_out_of_training():
 def test_validation_data_loses_its_copies_of_training_files(random):
     x = random.integers(256, size=(6, 12, 12, 3), dtype="uint8")
     examples, _ = find_training_examples((x[:4], [0, 1, 0, 1]), (x[3:], [1, 0, 1]))
-    training, held_out = split(decode(examples, ImageInput(12, 12)), 0, 0)
+    training, held_out = sides_of(decode(examples, ImageInput(12, 12)), 0, 0)
     assert (training.tolist(), held_out.tolist()) == ([0, 1, 2, 3], [5, 6])
 
 
-def test_near_pairs_finds_what_comparing_all_pairs_finds(random):
-    prints = random.normal(size=(2000, 64)).astype("f")
-    prints[1000:1100] = prints[:100] + random.normal(0, 0.17, (100, 64))
+def test_sets_of_copies_match_single_linkage(random, monkeypatch):
+    monkeypatch.setattr(copies, "_COMPARISONS_AT_ONCE", 20_000)
+    prints = random.normal(size=(600, 64)).astype("f")
+    prints[300:400] = prints[:100] + random.normal(0, 0.17, (100, 64))
+    prints[400:500] = prints[0]
     prints /= np.linalg.norm(prints, axis=1, keepdims=True)
-    truth = np.argwhere(prints @ prints.T >= 0.98)
-    assert len(truth) > 2100
-    np.testing.assert_array_equal(link(2000, near_pairs(prints)), link(2000, truth))
+    truth = hierarchy.fcluster(hierarchy.single(pdist(prints, "cosine")), 0.02, "distance")
+    assert 400 < truth.max() < 500
+    assert adjusted_rand_score(copy_sets(map(str, range(600)), prints, 0.98), truth) == 1
 
 
 def test_a_store_gives_back_its_arrays_after_moving_to_disk(monkeypatch, random):

@@ -7,7 +7,7 @@ from making import write_picture, write_sound
 from scipy.special import softmax
 
 import keras_signclf as ksc
-from keras_signclf.sources.synthetic import synthetic_sound
+from keras_signclf.kinds.sound.synthetic import synthetic_sound
 from keras_signclf.training.calibration import fit_temperature
 from keras_signclf.training.features import Features
 

@@ -1,11 +1,12 @@
 import gc
-import inspect
+import hashlib
 import json
 import os
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import keras
 import keras_tuner
@@ -14,12 +15,6 @@ import pytest
 from making import signclf
 
 import keras_signclf as ksc
-from keras_signclf.sources.finding import find_examples
-from keras_signclf.training import features
-from keras_signclf.training.job import Job
-from keras_signclf.training.recipes import RECIPES
-from keras_signclf.tuning.spaces import settings
-from keras_signclf.tuning.trials import _AdjustableHead
 
 QUICK = {"model": "sign_cnn", "epochs": 2, "image_size": 16}
 FLAGS = ["--model", "sign_cnn", "--epochs", "2", "--image-size", "16", "--json"]
@@ -46,17 +41,26 @@ def narrowed(name, values):
     return hp
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_every_space_starts_at_the_factorys_defaults(name):
-    space = ksc.tuning.search_space(name)
-    chosen, parameters = (
-        settings(name, space),
-        inspect.signature(getattr(ksc.models, name)).parameters,
+@pytest.mark.parametrize("name", ["sign_cnn", "sign_mlp", "image_resnet", "audio_resnet"])
+def test_a_space_starts_at_the_factorys_own_model_and_reaches_others(name):
+    def outline(model):
+        shapes = [weight.shape for weight in model.weights]
+        return shapes, float(model.optimizer.learning_rate)
+
+    hypermodel, hp = ksc.tuning.HyperModel(name), ksc.tuning.search_space(name)
+    default = outline(getattr(ksc.models, name)())
+    assert outline(hypermodel.build(hp)) == default
+    hp.values = {each.name: each.prob_to_value(0.99) for each in hp.space}
+    assert all(
+        ours != theirs for ours, theirs in zip(outline(hypermodel.build(hp)), default, strict=True)
     )
-    assert chosen.pop("batch_size") == RECIPES[name].batch_size
-    assert chosen == {key: parameters[key].default for key in {*chosen, "dropout"}}
-    assert space.space[0].sampling == "log"
-    assert space.space[0].min_value <= chosen["learning_rate"] <= space.space[0].max_value
+
+
+def test_the_spaces_are_those_that_stored_searches_hold():
+    stored = json.loads((Path(__file__).parent / "stored/spaces.json").read_text())
+    for name, digest in stored.items():
+        space = json.dumps(ksc.tuning.search_space(name).get_config()["space"], sort_keys=True)
+        assert hashlib.sha256(space.encode()).hexdigest() == digest
 
 
 @pytest.mark.parametrize("as_dataset", [False, True])
@@ -82,16 +86,27 @@ def test_stock_tuners_apply_the_batch_size(kind, options, as_dataset, arrays, tm
 
 
 @pytest.mark.parametrize("kind", ["bayesian", "random", "hyperband"])
-def test_the_defaults_come_first_and_the_best_wins(kind, hands, tmp_path, monkeypatch):
+def test_the_defaults_come_first_and_nothing_is_left_behind(kind, hands, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     model = ksc.tune(hands, max_trials=3, tuner=kind, **QUICK)
-    trials = model.results.trials
-    assert min(trials, key=lambda t: t.number).values == ksc.tuning.search_space("sign_cnn").values
-    assert trials[0] == max(trials, key=lambda trial: (trial.val_accuracy, -trial.val_loss))
-    assert model.optimizer.learning_rate.numpy() == pytest.approx(trials[0].values["learning_rate"])
-    assert model.results.validation.accuracy == trials[0].val_accuracy or kind == "hyperband"
+    first = min(model.results.trials, key=lambda trial: trial.number)
+    assert (first.values["learning_rate"], first.values["filters_2"]) == (9e-3, 16)
     assert "optimistic" in str(model.results)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_only_rate_that_learns_wins(random):
+    labels = np.arange(60) % 2
+    pixels = random.integers(100, size=(60, 8, 8, 3))
+    pixels[labels == 1, :4] += 150
+    hp = narrowed("learning_rate", [1e-12, 1e-11, 1e-3])
+    for name, value in {"dropout": 0.0, "hidden_units_1": 64, "hidden_units_2": 32}.items():
+        hp.Fixed(name, value)
+    options = {"model": "sign_mlp", "image_size": 8, "epochs": 30, "batch_size": 16}
+    model = ksc.tune((pixels, labels), hyperparameters=hp, tuner="random", **options)
+    assert [trial.val_accuracy > 0.9 for trial in model.results.trials] == [True, False, False]
+    assert model.optimizer.learning_rate.numpy() == pytest.approx(1e-3)
+    assert model.results.validation.accuracy > 0.9
 
 
 def test_the_final_fit_uses_the_winning_batch_size(arrays, random):
@@ -101,29 +116,32 @@ def test_the_final_fit_uses_the_winning_batch_size(arrays, random):
     assert [64 // model.results.trials[0].values["batch_size"]] * 2 == STEPS
 
 
-def test_a_frozen_part_runs_once_for_all_trials(sounds, monkeypatch):
-    rows, append = [], features.Store.append
-    monkeypatch.setattr(features.Store, "append", lambda s, a: rows.append(a.ndim) or append(s, a))
-    ksc.tune(sounds, model="audio_resnet", epochs=1, max_trials=3)
-    assert (rows.count(1), rows.count(3)) == (72, 72)  # Decoded clips, and spectrograms.
+def test_a_frozen_part_runs_once_for_all_trials(toys):
+    toys.calls.clear()
+    ksc.tune(toys.data(40), model="toy_linear", max_trials=4)
+    assert sum(toys.calls) == 40
 
 
-def test_one_traced_head_follows_each_trials_settings(sounds):
-    job = Job(find_examples(sounds), "sounds", {}, None, None, False, 0)
-    candidate = job.candidate(ksc.models.audio_pretrained(3, duration=0.3, weights=None))
-    candidate.features.compute(everything := np.arange(72))
-    head = _AdjustableHead(candidate, 0)
+@pytest.mark.parametrize("policy", ["float32", "mixed_float16"])
+def test_each_setting_of_a_linear_head_takes_effect(policy, toys, request):
+    if policy != "float32":
+        request.getfixturevalue(policy)
 
-    def fitted(learner):
-        learner.fit(everything, epochs=12)
-        return learner.logits(everything)
+    def losses_by_value(name, *values):
+        hp = narrowed(name, list(values))
+        for other, value in {"learning_rate": 1.0, "dropout": 0.0, "weight_decay": 1e-4}.items():
+            if other != name:
+                hp.Fixed(other, value)
+        data = toys.data(80, noise=100)
+        model = ksc.tune(data, model="toy_linear", hyperparameters=hp, batch_size=16, epochs=5)
+        return {trial.values[name]: trial.val_loss for trial in model.results.trials}
 
-    chosen = {"learning_rate": 0.7, "batch_size": 16, "dropout": 0.0, "weight_decay": 0.1}
-    with_dropout = fitted(head.adjusted(**chosen | {"dropout": 0.5}))
-    fitted(head.adjusted(5.0, 32, 0.2, 1e-4))
-    actual = fitted(head.adjusted(**chosen))
-    np.testing.assert_allclose(actual, fitted(candidate.learner(0, **chosen)), atol=1e-3)
-    assert 1e-3 < np.abs(with_dropout - actual).mean() < 0.1 * np.abs(actual).mean()
+    for name, values in {"weight_decay": (1e-4, 0.9), "dropout": (0.0, 0.9)}.items():
+        losses = losses_by_value(name, *values)
+        assert abs(losses[values[0]] - losses[values[1]]) > 2e-5
+        # A trial is not touched by the one before it.
+        alone = losses_by_value(name, values[1])
+        assert alone[values[1]] == pytest.approx(losses[values[1]], abs=2e-6)
 
 
 def test_diverging_trials_are_skipped_unless_all_do(hands):

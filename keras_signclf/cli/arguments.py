@@ -1,15 +1,16 @@
 """The arguments of `signclf`. Each option has the name of the verb's keyword in Python."""
 
 import argparse
+import pkgutil
+from pathlib import Path
 from typing import Any
 
 from .. import __version__
 
-_DATA = "class folders, a flat folder with --labels, a CSV of path,label[,group], or a SIGNS .h5"
-_MODELS = (
-    "auto (the default), audio_pretrained, audio_combined, audio_resnet, audio_cnn, "
-    "hand_pretrained, image_pretrained, image_finetuned, image_resnet, sign_cnn or sign_mlp"
-)
+_DATA = "class folders or a .zip of them, a flat folder with --labels, a CSV, or a SIGNS .h5"
+# Each family has a file of its name. Importing them would make `--help` wait for TensorFlow.
+_FAMILIES = pkgutil.iter_modules([str(Path(__file__).parents[1] / "models" / "families")])
+_MODELS = f"auto (the default), or one of: {', '.join(family.name for family in _FAMILIES)}"
 
 
 def _fraction_or_data(text: str) -> float | str:

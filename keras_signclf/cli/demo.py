@@ -4,8 +4,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..sources.synthetic import synthetic_hands, synthetic_sounds
-from ..verbs.predict import evaluate, predict
+from ..core.writing import using_temporary_folder
+from ..verbs.evaluate import evaluate
+from ..verbs.predict import predict
+from ..verbs.sample_data import synthetic_hands, synthetic_sounds
 from ..verbs.train import train
 
 
@@ -18,7 +20,7 @@ def demo() -> Iterator[str]:
     )
     for title, make, name in jobs:
         yield f"\nTraining {name} on synthetic {title}."
-        with tempfile.TemporaryDirectory() as folder:
+        with using_temporary_folder(), tempfile.TemporaryDirectory() as folder:
             model = train(make(Path(folder, "train"), per_class=50), model=name, epochs=40)
             new = make(Path(folder, "new"), per_class=10, seed=1)
             yield str(evaluate(model, new)) + "\n"

@@ -21,7 +21,8 @@ def run() -> None:
         _hide_library_noise()
     os.environ["KERAS_BACKEND"] = "tensorflow"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are removed.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for stream in (sys.stdout, sys.stderr):
+        _make_safe_for_any_text(stream)
     # TensorFlow makes millions of lasting objects. Sweeping them less often saves a second.
     gc.set_threshold(100_000)
     status = main()
@@ -75,14 +76,18 @@ def _reporting_errors(answers: Iterable[Any]) -> Iterator[Any]:
         else:
             yield answer
     if num_failed:
-        from ..core.progress import counted
+        raise ksc.InputError(f"Could not read {num_failed} of the files.")
 
-        raise ksc.InputError(f"{counted(num_failed, 'file')} could not be read.")
+
+def _make_safe_for_any_text(stream: Any) -> None:
+    """On Windows, a file or a pipe would get the local code page, which lacks most letters."""
+    encoding = stream.encoding if stream.isatty() else "utf-8"
+    stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _hide_library_noise() -> None:
     """TensorFlow, LiteRT and FFmpeg write straight to descriptor 2, whatever they are told."""
-    sys.stderr = open(os.dup(2), "w", buffering=1, errors="backslashreplace")  # noqa: SIM115
+    sys.stderr = open(os.dup(2), "w", buffering=1, encoding=sys.stderr.encoding)  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     logging.disable(logging.ERROR)
     warnings.simplefilter("ignore")

@@ -1,12 +1,54 @@
 """What a model says about itself. Every verb asks this in place of taking arguments."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, ClassVar, Protocol
 
-from ..kinds.inputs import AudioInput, ImageInput, ModelInput
+import numpy as np
+
 from .errors import InputError
+from .example import Source
+from .outcome import NoAnswer, Outcome
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+
+
+class ModelInput(Protocol):
+    """How a file becomes a model's input. Each kind has a frozen dataclass that follows this."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    kind: ClassVar[str]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of one input, without the batch axis."""
+
+    @property
+    def batch_size(self) -> int:
+        """How many inputs to run at once."""
+        return 8
+
+    @property
+    def sizes(self) -> dict[str, Any]:
+        """The factory's arguments that lead to this input, such as `duration`."""
+        return {}
+
+    def decode(self, source: Source) -> np.ndarray:
+        """The smallest array that holds all that the model will see. A data set keeps these."""
+
+    def stack(self, decoded: Sequence[np.ndarray]) -> np.ndarray:
+        """Pads or enlarges decoded arrays into a batch, (batch, *shape)."""
+
+    def fingerprint(self, decoded: np.ndarray) -> np.ndarray:
+        """A vector of length 1 that copies of a file share, or zeros for a blank file."""
+
+    def covers(self, other: "ModelInput") -> bool:
+        """Whether arrays that were decoded for this input can also be stacked for `other`."""
+        return self == other
+
+    def missing_subject(self, decoded: np.ndarray, found_nothing: bool) -> NoAnswer | None:
+        """Why there is nothing to classify. `found_nothing` says that the encoder gave zeros."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -16,36 +58,42 @@ class Description:
     Attributes:
         class_names: One for each output, in order.
         input: How a file becomes the model's input.
+        family: The factory that built the model. Formats 1 and 2 do not record it.
         temperature: Divides the logits, so that confidence matches accuracy.
         abstains: Whether silence, or a photo with no hand, gets no answer. False when a
             class consists of such files.
         steady_sounds: For each class that sounds like steady noise, the `spectrum` of that
             noise and its `tolerance`, in decibels. `scan` drops all other steady noise.
+        training_hashes: Short hashes of the training files, by which `evaluate` knows them.
     """
 
     class_names: tuple[str, ...]
     input: ModelInput
+    family: str | None = None
     temperature: float = 1.0
     abstains: bool = True
     steady_sounds: dict[str, dict[str, Any]] = field(default_factory=dict)
+    training_hashes: str = field(default="", repr=False)
+
+    def outcome(self, decoded: np.ndarray, probabilities: np.ndarray) -> Outcome:
+        """Reads the model's output for one input. Only this decides that there is no answer."""
+        if not self.abstains:
+            return Outcome(probabilities)
+        # The last layer turns an encoder's zeros into equal probabilities.
+        found_nothing = bool(np.ptp(probabilities) == 0)
+        return Outcome(probabilities, self.input.missing_subject(decoded, found_nothing))
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain values, which `kinds.read_description` reads back."""
         return asdict(self) | {
             "format_version": FORMAT_VERSION,
             "class_names": list(self.class_names),
             "input": {"kind": self.input.kind, **asdict(self.input)},
         }
 
-    @classmethod
-    def from_dict(cls, config: dict[str, Any]) -> "Description":
-        fields = dict(config)
-        check_version(fields.pop("format_version"), FORMAT_VERSION)
-        options = dict(fields.pop("input"))
-        input_type = AudioInput if options.pop("kind") == AudioInput.kind else ImageInput
-        return cls(tuple(fields.pop("class_names")), input_type(**options), **fields)
-
 
 def check_version(found: int, newest: int) -> None:
+    """Refuses a stored format that only a later release can read."""
     if found > newest:
         raise InputError(
             f"It is in format {found}, and this keras_signclf reads up to format {newest}. "

@@ -2,13 +2,24 @@
 
 import importlib
 from collections.abc import Sequence
+from numbers import Real
 from types import ModuleType
 
 from . import progress
 
 
 class InputError(ValueError):
-    """Data, a path or an option cannot be used. The message names it and the fix."""
+    """Data, a path or an option cannot be used. The message names it and the fix.
+
+    It is a `ValueError`, and every fault that a user can put right raises it.
+
+    Examples:
+        >>> try:
+        ...     ksc.inspect("nowhere")
+        ... except ksc.InputError as error:
+        ...     print(error)
+        nowhere does not exist. Check the path.
+    """
 
 
 class UnreadableFile(InputError):
@@ -19,15 +30,29 @@ class UnreadableFile(InputError):
         self.name, self.reason = str(name), reason
 
 
+class HasNoLabels(InputError):
+    """The data holds inputs, but nothing that says their classes."""
+
+
 class DownloadError(InputError):
     """Pretrained weights or sample data cannot be had."""
+
+
+class RefusedDownload(DownloadError):
+    """The server answered, but not with the file that was asked for."""
+
+
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    """Refuses a value of the argument `name` that is not from `low` to `high`."""
+    if not isinstance(value, Real) or not low <= value <= high:
+        raise InputError(f"Expected `{name}` between {low} and {high}, got {value!r}.")
 
 
 def handle_unreadable(errors: Sequence[UnreadableFile], total: int, skip_bad: bool) -> None:
     """Lists every unreadable file at once, so that one round of fixes is enough."""
     if not errors:
         return
-    listing = "\n".join(f"  {error}" for error in errors)
+    listing = progress.itemized(errors)
     if len(errors) == total:
         raise InputError(f"Cannot read any of the files:\n{listing}")
     if not skip_bad:

@@ -1,23 +1,22 @@
 """Conversion to LiteRT, with built-in operations only."""
 
 import hashlib
+import io
 import json
 import zipfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from tensorflow.lite.python import schema_py_generated as schema
-from tensorflow.lite.tools import flatbuffer_utils
-from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 from ..core.description import Description
 from ..core.errors import import_extra
-from ..runtimes.running import METADATA_KEY
+from ..core.private import litert_schema, pack_litert, unpack_litert, with_constant_weights
+from ..runtimes.exported import CHECKSUM_KEY, DESCRIPTION_KEY, litert_function
 from .quantizing import Layout, Quantized, Quantizer
 
+schema = litert_schema()
 _OPERATIONS = schema.BuiltinOperator
 _LAYOUTS = {
     _OPERATIONS.CONV_2D: Layout(0, (1, 2)),
@@ -28,7 +27,11 @@ _LAYOUTS = {
 _MIN_SHARED_BYTES = 1024
 
 
+open_function = litert_function
+
+
 def require() -> None:
+    """Says how to install the runtime, if it is missing."""
     import_extra("ai_edge_litert.interpreter", "litert")
 
 
@@ -36,27 +39,37 @@ def freeze(function: Callable[[tf.Tensor], tf.Tensor], inputs: tf.Tensor) -> tf.
     """Keeps a branch's weights inside it. Passed in, they would be laid out anew on every call."""
     with tf.init_scope():
         graph = tf.function(function, autograph=False)
-        frozen = convert_variables_to_constants_v2(
+        frozen = with_constant_weights(
             graph.get_concrete_function(tf.TensorSpec(inputs.shape, inputs.dtype))
         )
     return frozen(inputs)[0]
 
 
-def write(graph: Any, description: Description, quantizer: Quantizer | None, path: Path) -> None:
-    frozen = convert_variables_to_constants_v2(
-        graph.get_concrete_function(), lower_control_flow=False
-    )
+def convert(graph: Any, description: Description | None, quantizer: Quantizer | None) -> bytes:
+    """The content of a `.tflite` file, from a `tf.function` with an input signature."""
+    frozen = with_constant_weights(graph.get_concrete_function(), keep_branches=True)
     converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen], tf.Module())
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
-    model = flatbuffer_utils.read_model_from_bytearray(converter.convert())
+    model = unpack_litert(converter.convert())
     _share_equal_buffers(model)
     if quantizer:
         _quantize(model, quantizer)
-    path.write_bytes(flatbuffer_utils.convert_object_to_bytearray(model))
-    # A zip archive after the model is LiteRT's own way to attach files.
-    with zipfile.ZipFile(path, "a") as attachments:
-        attachments.writestr(zipfile.ZipInfo(METADATA_KEY), json.dumps(description.to_dict()))
-        attachments.writestr(zipfile.ZipInfo("labels.txt"), "\n".join(description.class_names))
+    content = pack_litert(model)
+    return _with_attachments(content, description) if description else content
+
+
+def _with_attachments(content: bytes, description: Description) -> bytes:
+    """A zip archive after the model is LiteRT's own way to attach files."""
+    attachments = {
+        DESCRIPTION_KEY: json.dumps(description.to_dict()),
+        "labels.txt": "\n".join(description.class_names),
+        CHECKSUM_KEY: hashlib.sha256(content).hexdigest(),
+    }
+    file = io.BytesIO(content)
+    with zipfile.ZipFile(file, "a") as archive:
+        for name, text in attachments.items():
+            archive.writestr(zipfile.ZipInfo(name), text)
+    return file.getvalue()
 
 
 def _share_equal_buffers(model: Any) -> None:

@@ -1,26 +1,29 @@
 """Conversion to ONNX."""
 
+import hashlib
 import json
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..core.description import Description
 from ..core.errors import import_extra
-from ..runtimes.running import METADATA_KEY
+from ..runtimes.exported import BLANK_CHECKSUM, CHECKSUM_KEY, DESCRIPTION_KEY, onnx_function
 from .quantizing import Layout, Quantizer
 
 freeze = None  # No branches: tf2onnx writes an `If` that ONNX Runtime rejects.
+open_function = onnx_function
 _OPSET = 17
 
 
 def require() -> None:
+    """Says how to install the converter and the runtime, if they are missing."""
     for module in ("onnx", "onnxruntime", "tf2onnx"):
         import_extra(module, "onnx")
 
 
-def write(graph: Any, description: Description, quantizer: Quantizer | None, path: Path) -> None:
+def convert(graph: Any, description: Description | None, quantizer: Quantizer | None) -> bytes:
+    """The content of an `.onnx` file, from a `tf.function` with an input signature."""
     import onnx
     import tf2onnx
 
@@ -29,9 +32,14 @@ def write(graph: Any, description: Description, quantizer: Quantizer | None, pat
     )
     if quantizer:
         _quantize(model.graph, quantizer)
-    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(description.to_dict())})
     onnx.checker.check_model(model)
-    path.write_bytes(model.SerializeToString())
+    if description is None:
+        return model.SerializeToString()
+    metadata = {DESCRIPTION_KEY: json.dumps(description.to_dict()), CHECKSUM_KEY: BLANK_CHECKSUM}
+    onnx.helper.set_model_props(model, metadata)
+    content = model.SerializeToString()
+    before, _, after = content.rpartition(BLANK_CHECKSUM.encode())
+    return before + hashlib.sha256(content).hexdigest().encode() + after
 
 
 def _erfc(graph: Any, node: Any, *_: Any) -> None:

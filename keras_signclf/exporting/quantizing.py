@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import keras
 import numpy as np
 
-from ..models.head import STANDARDIZE
+from ..layers.answer import has_answer
+from ..models.parts import Parts
 
 _MIN_SIZE = 2048
 
@@ -41,8 +42,8 @@ class Quantizer:
         # Converters reorder a kernel's values, and fold normalisation in, but keep their number.
         self._sizes = {np.prod(weight.shape) for weight in model.weights if len(weight.shape) > 1}
         # Folded into a linear head, the features' scales span more than a few bits can hold.
-        if any(layer.name == STANDARDIZE for layer in model.layers):
-            self._sizes.discard(np.prod(model.get_layer("logits").kernel.shape))
+        if has_answer(model) and (parts := Parts(model)).has_linear_head:
+            self._sizes.discard(np.prod(parts.dense.kernel.shape))
 
     def __call__(self, array: np.ndarray, layout: Layout) -> Quantized | None:
         if array.dtype != np.float32 or array.size < _MIN_SIZE or array.size not in self._sizes:

@@ -1,1 +1,10 @@
-"""Describing and decoding one sound or picture: the only decoder, for every verb."""
+"""The kinds of input. Each is a folder behind the `Kind` protocol, and one line here."""
+
+from .picture.kind import Pictures
+from .registry import KINDS, kind_of, read_description, register_kind
+from .sound.kind import Sounds
+
+register_kind(Sounds())
+register_kind(Pictures())
+
+__all__ = ["KINDS", "kind_of", "read_description", "register_kind"]

@@ -1,19 +1,39 @@
-"""Telling sounds from pictures by their file names."""
+"""Finding the kind of a file, an array or a stored model."""
 
-from pathlib import Path
-from typing import Literal
+from typing import Any
 
-import numpy as np
+from ..core.description import FORMAT_VERSION, Description, check_version
+from ..core.errors import InputError
+from ..core.example import InMemory, Source
+from .kind import Kind
 
-Kind = Literal["sound", "picture"]
-Source = Path | np.ndarray
-
-_SUFFIXES: dict[Kind, str] = {
-    "sound": "wav wave w64 rf64 flac ogg oga opus mp3 aif aiff aifc au caf m4a mp4 aac webm weba",
-    "picture": "jpg jpeg jpe jfif png webp heic heif hif avif bmp tif tiff gif",
-}
-_KINDS = {f".{suffix}": kind for kind, names in _SUFFIXES.items() for suffix in names.split()}
+KINDS: dict[str, Kind] = {}
 
 
-def kind_of(path: Path) -> Kind | None:
-    return _KINDS.get(path.suffix.lower())
+def register_kind(kind: Kind) -> None:
+    """Makes every verb accept inputs of `kind`."""
+    KINDS[kind.name] = kind
+
+
+def kind_of(source: Source) -> str | None:
+    """The name of an input's kind: by a file's suffix, or else by the content."""
+    if isinstance(source, InMemory):
+        return next((name for name, kind in KINDS.items() if kind.recognizes(source)), None)
+    suffix = "." + source.name.rpartition(".")[2].lower() if "." in source.name else ""
+    return next((name for name, kind in KINDS.items() if suffix in kind.suffixes), None)
+
+
+def any_kind() -> str:
+    """Such as "sounds or pictures", for messages."""
+    return " or ".join(f"{name}s" for name in KINDS)
+
+
+def read_description(config: dict[str, Any]) -> Description:
+    """The description that `Description.to_dict` wrote, in this or an earlier release."""
+    fields = dict(config)
+    check_version(fields.pop("format_version"), FORMAT_VERSION)
+    options = dict(fields.pop("input"))
+    kind = options.pop("kind")
+    if kind not in KINDS:
+        raise InputError(f"It takes {kind}s, and this keras_signclf reads only {any_kind()}.")
+    return Description(tuple(fields.pop("class_names")), KINDS[kind].read_input(options), **fields)

@@ -4,7 +4,7 @@ import math
 
 import keras
 
-from .forms import Tensor, is_fast, register
+from .backend import Tensor, is_fast, register
 
 _MIN_SIZE = 1_000_000
 
@@ -17,7 +17,7 @@ class Adam(keras.optimizers.Adam):
         def update(gradient: Tensor) -> None:
             keras.optimizers.Adam.update_step(self, gradient, variable, learning_rate)
 
-        if is_fast() and math.prod(variable.shape) >= _MIN_SIZE:
+        if math.prod(variable.shape) >= _MIN_SIZE and is_fast():
             import tensorflow as tf
 
             if tf.inside_function() and not tf.distribute.has_strategy():

@@ -3,7 +3,7 @@
 import numpy as np
 from keras import ops
 
-from .forms import Float32Layer, Shape, Tensor, register
+from .backend import Float32Layer, Shape, Tensor, register
 from .hand_features import NUM_DISTANCES, NUM_LANDMARKS, NUM_POOLED, PAIRS
 
 # Each finger has four bones, and its first starts at the wrist, landmark 0.

@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from .forms import Float32Layer, Shape, Tensor, register, where_needed
+from .backend import Float32Layer, Shape, Tensor, register, where_needed
 from .views import crop, quarter_turn, to_picture, unit, upright_view
 
 LOOK_SIZE, NUM_LANDMARKS, NUM_POOLED = 224, 21, 1152
@@ -48,14 +48,14 @@ class HandFeatures(Float32Layer):
         searched = where_needed(first[:, 0] < _SURE, self._search, images, first)
         sighting = _surer(first, searched)
 
-        view = _close_up(sighting)
+        view = ops.stop_gradient(_close_up(sighting))  # Fine-tuning changes only the last look.
         pooled, landmarks, world, presence, _ = self._look(crop(images, view, LOOK_SIZE))
         down = unit(view[:, 2])
         # Sideways is given with and without its sign: the two hands mirror some signs, not all.
         direction = DIRECTION_SCALE * ops.concatenate([down, ops.abs(down[:, :1])], axis=1)
         features = ops.concatenate([pooled, _distances(landmarks), _distances(world), direction], 1)
         is_present = presence + sighting[:, :1] > 2 * _PRESENT
-        return ops.stop_gradient(features * ops.cast(is_present, "float32"))
+        return features * ops.cast(is_present, "float32")
 
     def _look(self, pictures: Tensor) -> list[Tensor]:
         return [ops.cast(output, "float32") for output in self.hand_network(pictures)]

@@ -1,12 +1,18 @@
 """The log spectrogram of a batch of clips."""
 
+import math
 from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
 
-from .forms import Shape, Tensor, fourier_transform, fused, is_portable, register
+from .backend import Shape, Tensor, fourier_transform, fused, is_portable, register
+
+_MAX_STEPS_JOINED = 4
+_ROUNDING = 1e-4  # The logarithms of equal values can differ by this much.
+# Slaney's scale is linear up to 1 kHz, which is 15 mel, and then grows by 6.4 in 27 mel.
+_KNEE_HERTZ, _KNEE_MEL, _GROWTH = 1000, 15, math.log(6.4) / 27
 
 
 @register
@@ -16,6 +22,10 @@ class LogSpectrogram(keras.layers.Layer):
     The power is that of `scipy.signal.spectrogram` with a Hann window and no detrending. It is
     computed in float32 under every dtype policy, and for each clip alone.
 
+    A model that holds it exports to LiteRT and ONNX with `keras_signclf.export`, and on the
+    TensorFlow back end also with Keras's `model.export`. A SavedModel that you convert yourself
+    does not, as it holds an FFT that those runtimes lack.
+
     Args:
         sampling_rate: Of the samples, in hertz.
         window_ms: The length of a frame, in milliseconds.
@@ -24,10 +34,19 @@ class LogSpectrogram(keras.layers.Layer):
         num_mel_bins: Sums the frequencies into this many bands on Slaney's mel scale.
         normalize: Scales each clip to 0..1 by its own extremes. Silence becomes zeros.
         expand_dims: Adds a last axis of size 1, for `Conv2D`.
-        max_frequency: The top of the mel bands, in hertz. By default half the rate.
+        max_frequency: The highest frequency to keep, or the top of the mel bands, in hertz. By
+            default half the rate.
+        allow_empty_bands: Accepts mel bands that hold no frequency, and so are always at the
+            floor. A pretrained network may need them.
+        **kwargs: Those of every Keras layer, such as `name` and `dtype`.
 
-    >>> LogSpectrogram()(np.zeros((2, 30000), "float32")).shape
-    TensorShape([2, 99, 301])
+    Raises:
+        ValueError: If the window is under 2 samples or the step under 1, if `eps` or
+            `max_frequency` is not positive, or if a mel band holds no frequency.
+
+    Examples:
+        >>> tuple(ksc.layers.LogSpectrogram()(np.zeros((2, 30000), "float32")).shape)
+        (2, 99, 301)
     """
 
     def __init__(
@@ -41,13 +60,20 @@ class LogSpectrogram(keras.layers.Layer):
         expand_dims: bool = False,
         *,
         max_frequency: float | None = None,
+        allow_empty_bands: bool = False,
         **kwargs: Any,
     ) -> None:
         # Keras would round the samples to half precision before `call`.
         super().__init__(**{**kwargs, "autocast": False})
-        self.sampling_rate, self.window_ms, self.step_ms = sampling_rate, window_ms, step_ms
-        self.eps, self.num_mel_bins, self.max_frequency = eps, num_mel_bins, max_frequency
-        self.normalize, self.expand_dims = normalize, expand_dims
+        self.sampling_rate = sampling_rate
+        self.window_ms = window_ms
+        self.step_ms = step_ms
+        self.eps = eps
+        self.num_mel_bins = num_mel_bins
+        self.normalize = normalize
+        self.expand_dims = expand_dims
+        self.max_frequency = max_frequency
+        self.allow_empty_bands = allow_empty_bands
         self._size = round(window_ms * sampling_rate / 1e3)
         self._step = round(step_ms * sampling_rate / 1e3)
         if self._size < 2 or self._step < 1 or eps <= 0:
@@ -55,28 +81,45 @@ class LogSpectrogram(keras.layers.Layer):
                 "Expected a window of 2 samples or more, a step of 1 or more and a positive "
                 f"`eps`, got {self._size}, {self._step} and {eps}."
             )
+        if max_frequency is not None and max_frequency <= 0:
+            raise ValueError(f"Expected a positive `max_frequency`, got {max_frequency}.")
         self._window = np.hanning(self._size + 1)[:-1]
+        self._scales = self._density_scales()
+
+    def _density_scales(self) -> np.ndarray:
+        """What turns power into the output: a factor for each kept bin, or a matrix into bands."""
+        bins = np.arange(self._size // 2 + 1)
+        frequencies = bins * self.sampling_rate / self._size
         # A one-sided density counts twice every bin that has a mirror image.
-        has_mirror = 2 * np.arange(self._size // 2 + 1) % self._size != 0
-        self._weights = (1 + has_mirror) / (sampling_rate * np.sum(self._window**2))
-        if num_mel_bins is not None:
-            frequencies = np.fft.rfftfreq(self._size, 1 / sampling_rate)
-            bands = _mel_bands(frequencies, num_mel_bins, max_frequency or sampling_rate / 2)
-            self._weights = self._weights[:, None] * bands
+        has_mirror = 2 * bins % self._size != 0
+        scales = (1 + has_mirror) / (self.sampling_rate * np.sum(self._window**2))
+        top = self.max_frequency or self.sampling_rate / 2
+        if self.num_mel_bins is None:
+            return scales[frequencies <= top]
+        bands = _mel_bands(frequencies, self.num_mel_bins, top)
+        num_empty = np.sum(~bands.any(axis=0))
+        if num_empty and not self.allow_empty_bands:
+            raise ValueError(
+                f"{num_empty} of the {self.num_mel_bins} mel bands hold none of the frequencies, "
+                f"which run to {frequencies[-1]:g} Hz in steps of {frequencies[1]:g}. Lower "
+                "`num_mel_bins` or `max_frequency`, or raise `window_ms`."
+            )
+        return scales[:, None] * bands
 
     def call(self, samples: Tensor) -> Tensor:
         self.compute_output_shape(samples.shape)
-        samples, window, weights = (
-            ops.cast(array, "float32") for array in (samples, self._window, self._weights)
-        )
+        samples = ops.cast(samples, "float32")
+        window = ops.convert_to_tensor(self._window, "float32")
+        scales = ops.convert_to_tensor(self._scales, "float32")
         if is_portable():
             parts = self._transform_by_convolution(samples)
         else:
             parts = fourier_transform(_frames(samples, window, self._step), self._size)
-        level = _log_level(parts, weights, self.eps)
+        level = _log_level(parts, scales, self.eps)
         if self.normalize:
-            level -= ops.min(level, axis=(1, 2), keepdims=True)
-            level /= ops.maximum(ops.max(level, axis=(1, 2), keepdims=True), 1e-6)
+            level = level - ops.min(level, axis=(1, 2), keepdims=True)
+            span = ops.max(level, axis=(1, 2), keepdims=True)
+            level = level * ops.cast(span > _ROUNDING, "float32") / ops.maximum(span, _ROUNDING)
         level = ops.cast(level, self.compute_dtype)
         return ops.expand_dims(level, -1) if self.expand_dims else level
 
@@ -97,41 +140,63 @@ class LogSpectrogram(keras.layers.Layer):
             )
         batch, length = input_shape
         num_frames = None if length is None else (length - self._size) // self._step + 1
-        shape = (batch, num_frames, self._weights.shape[-1])
+        shape = (batch, num_frames, self._scales.shape[-1])
         return (*shape, 1) if self.expand_dims else shape
 
     def get_config(self) -> dict[str, Any]:
-        names = (
-            "sampling_rate window_ms step_ms eps num_mel_bins normalize expand_dims max_frequency"
-        )
-        return super().get_config() | {name: getattr(self, name) for name in names.split()}
+        return {
+            **super().get_config(),
+            "sampling_rate": self.sampling_rate,
+            "window_ms": self.window_ms,
+            "step_ms": self.step_ms,
+            "eps": self.eps,
+            "num_mel_bins": self.num_mel_bins,
+            "normalize": self.normalize,
+            "expand_dims": self.expand_dims,
+            "max_frequency": self.max_frequency,
+            "allow_empty_bands": self.allow_empty_bands,
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "LogSpectrogram":
+        if "allow_empty_bands" not in config:
+            # In formats 1 and 2, bands could be empty and `max_frequency` applied only to them.
+            top = config.get("max_frequency") if config.get("num_mel_bins") else None
+            config = {**config, "allow_empty_bands": True, "max_frequency": top or None}
+        return cls(**config)
 
 
 @fused
 def _frames(samples: Tensor, window: Tensor, step: int) -> Tensor:
     length, size = samples.shape[1], window.shape[0]
-    span = -(-size // step)
-    if length is None or span > 4:
+    span = math.ceil(size / step)
+    if length is None or span > _MAX_STEPS_JOINED:
         return ops.extract_sequences(samples, size, step) * window
     # Joining whole steps is twice as fast as gathering single samples.
     count = (length - size) // step + 1
     padded = ops.pad(samples, [(0, 0), (0, step)])[:, : (count + span - 1) * step]
     steps = ops.reshape(padded, (-1, count + span - 1, step))
-    return ops.concatenate([steps[:, i : i + count] for i in range(span)], 2)[..., :size] * window
+    frames = ops.concatenate([steps[:, first : first + count] for first in range(span)], axis=2)
+    return frames[:, :, :size] * window
 
 
 @fused
-def _log_level(parts: Tensor, weights: Tensor, eps: float) -> Tensor:
+def _log_level(parts: Tensor, scales: Tensor, eps: float) -> Tensor:
     power = ops.square(parts[:, :, :, 0]) + ops.square(parts[:, :, :, 1])
-    density = power * weights if len(weights.shape) == 1 else ops.matmul(power, weights)
-    return ops.log(density + eps)
+    if len(scales.shape) == 1:
+        return ops.log(power[:, :, : scales.shape[0]] * scales + eps)
+    return ops.log(ops.matmul(power, scales) + eps)
 
 
 def _mel_bands(frequencies: np.ndarray, num_bands: int, top: float) -> np.ndarray:
     """Triangles of equal area, (frequencies, bands): evenly spaced to 1 kHz, then by ratio."""
-    growth = np.log(6.4) / 27
-    top_mel = top * 0.015 if top < 1000 else 15 + np.log(top / 1000) / growth
+    above_knee = _KNEE_MEL + math.log(top / _KNEE_HERTZ) / _GROWTH
+    top_mel = top / _KNEE_HERTZ * _KNEE_MEL if top < _KNEE_HERTZ else above_knee
     mels = np.linspace(0, top_mel, num_bands + 2)
-    edges = np.where(mels < 15, mels / 0.015, 1000 * np.exp((mels - 15) * growth))
-    corners = np.lib.stride_tricks.sliding_window_view(edges, 3)
-    return np.stack([np.interp(frequencies, c, [0, 2 / (c[2] - c[0]), 0]) for c in corners], 1)
+    linear, by_ratio = mels / _KNEE_MEL, np.exp((mels - _KNEE_MEL) * _GROWTH)
+    edges = _KNEE_HERTZ * np.where(mels < _KNEE_MEL, linear, by_ratio)
+    triangles = [
+        np.interp(frequencies, [low, middle, high], [0, 2 / (high - low), 0])
+        for low, middle, high in np.lib.stride_tricks.sliding_window_view(edges, 3)
+    ]
+    return np.stack(triangles, axis=1)

@@ -1,9 +1,11 @@
 """Pixels to 0..1."""
 
+from typing import Any
+
 import keras
 from keras import ops
 
-from .forms import Shape, Tensor, register
+from .backend import Shape, Tensor, register
 
 
 @register
@@ -12,9 +14,17 @@ class Normalize255(keras.layers.Layer):
 
     Leave it out before `keras.applications` networks that rescale their own input.
 
-    >>> Normalize255()(np.array([0, 51, 255], "uint8")).numpy()
-    array([0. , 0.2, 1. ], dtype=float32)
+    Args:
+        **kwargs: Those of every Keras layer, such as `name` and `dtype`.
+
+    Examples:
+        >>> pixels = np.array([0, 51, 255], "uint8")
+        >>> keras.ops.convert_to_numpy(ksc.layers.Normalize255()(pixels))
+        array([0. , 0.2, 1. ], dtype=float32)
     """
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
 
     def call(self, pixels: Tensor) -> Tensor:
         return ops.cast(pixels, self.compute_dtype) / 255

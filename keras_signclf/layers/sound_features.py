@@ -7,7 +7,7 @@ import numpy as np
 from keras import ops
 
 from ..kinds.sound.levels import NEPERS_PER_DECIBEL
-from .forms import Float32Layer, Shape, Tensor, register
+from .backend import Float32Layer, Shape, Tensor, register
 
 
 @register

@@ -7,7 +7,7 @@ Points are (x, y), from 0 to 1 across the picture.
 import numpy as np
 from keras import ops
 
-from .forms import Tensor, fused
+from .backend import Tensor, fused
 
 
 def upright_view(center: Tensor, down: Tensor) -> Tensor:

@@ -1,15 +1,20 @@
 """Model factories.
 
-Each returns a plain `keras.Model`, compiled for integer labels, that takes raw samples in -1..1
-or raw pixels in 0..255 and returns probabilities. `classes` is a count or a list of names.
+Each returns a Keras functional model, compiled for integer labels, that takes raw samples in -1..1
+or raw pixels in 0..255 and returns probabilities. Importing a family's file registers it.
 """
 
-from .assembly import classifier
-from .hands import hand_pretrained
-from .imagenet import image_finetuned, image_pretrained
-from .reference import audio_cnn, sign_cnn, sign_mlp
-from .resnets import audio_resnet, image_resnet
-from .sounds import audio_combined, audio_pretrained
+from .families.audio_cnn import audio_cnn
+from .families.audio_combined import audio_combined
+from .families.audio_pretrained import audio_pretrained
+from .families.audio_resnet import audio_resnet
+from .families.hand_pretrained import hand_pretrained
+from .families.image_finetuned import image_finetuned
+from .families.image_pretrained import image_pretrained
+from .families.image_resnet import image_resnet
+from .families.sign_cnn import sign_cnn
+from .families.sign_mlp import sign_mlp
+from .own_network import classifier
 
 __all__ = [
     "audio_cnn",

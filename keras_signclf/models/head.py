@@ -1,16 +1,22 @@
-"""The linear classifier that every frozen backbone ends in."""
-
-from collections.abc import Sequence
-from typing import Any
+"""The linear classifier that every frozen encoder ends in."""
 
 import keras
 import numpy as np
-from keras import layers
 
-from ..kinds.inputs import ImageInput, ModelInput
-from .assembly import FROZEN, Classes, assemble, names_of, output_layer
+from ..core.description import ModelInput
+from ..layers.standardize import Standardize
+from .assembly import DEFAULT_OPTIMIZER, Classes, assemble, names_of, output_layer
+from .family import Choices, LogRange, Recipe
+from .parts import STANDARDIZE, Parts
 
-STANDARDIZE = "standardize"
+# Heavy smoothing brings a linear head close to least squares, which suits many features and few
+# examples. Calibration undoes its effect on confidence.
+HEAD_RECIPE = Recipe(num_steps=250, epoch_range=(3, 60), batch_size=64, label_smoothing=0.4)
+WEIGHT_DECAYS = LogRange(1e-4, 0.2)
+HEAD_SEARCH: dict[str, Choices] = {
+    "learning_rate": LogRange(0.2, 8.0),
+    "weight_decay": WEIGHT_DECAYS,
+}
 _MAX_CLASSES_SCALED = 32
 
 
@@ -18,45 +24,70 @@ def with_head(
     backbone: keras.Model,
     classes: Classes,
     spec: ModelInput,
-    name: str,
-    importance: np.ndarray,
+    family: str,
+    feature_scales: np.ndarray,
     *,
-    dropout: float,
+    dropout: float | keras.Layer,
     learning_rate: float,
     weight_decay: float,
+    can_find_nothing: bool = False,
 ) -> keras.Model:
-    """Freezes `backbone` and adds the head. `importance` scales each standardised feature."""
+    """Freezes `backbone`, which must have the name `FROZEN`, and adds the head.
+
+    Args:
+        backbone: From the raw input to (batch, features).
+        classes: Their number or their names.
+        spec: The model's input.
+        family: The name of the factory.
+        feature_scales: The deviation that each feature gets, from `block_scales`.
+        dropout: The share of features to drop in training, or a layer that drops them.
+        learning_rate: That of SGD with momentum.
+        weight_decay: Its weight decay.
+        can_find_nothing: Whether `backbone` gives zeros for an input without its subject.
+    """
     backbone.trainable = False
     inputs = keras.Input(spec.shape, name=backbone.inputs[0].name)
     features = backbone(inputs)
-    standardize = layers.BatchNormalization(
-        momentum=0.9, epsilon=1e-4, center=False, dtype="float32", name=STANDARDIZE
-    )
+    standardize = Standardize(name=STANDARDIZE)
     x = standardize(features)
-    standardize.gamma.assign(importance)
+    standardize.gamma.assign(feature_scales)
     # A linear layer needs no random start, whose noise a few examples could not undo.
     faint = keras.initializers.RandomNormal(stddev=1e-4)
     logits = output_layer(x, classes, dropout, kernel_initializer=faint)
-    optimizer = keras.optimizers.SGD(learning_rate, momentum=0.9, weight_decay=weight_decay)
-    needs_hand = isinstance(spec, ImageInput) and spec.needs_hand
-    return assemble(
-        inputs, logits, classes, spec, optimizer, name, features if needs_hand else None
+    optimizer = head_optimizer(learning_rate, weight_decay)
+    gate = features if can_find_nothing else None
+    return assemble(inputs, logits, classes, spec, optimizer, family, gate)
+
+
+def with_new_head(
+    parts: Parts, *, dropout: float | keras.Layer, learning_rate: float, weight_decay: float
+) -> keras.Model:
+    """An untrained model that shares the backbone of `parts`, which is slow to build."""
+    return with_head(
+        parts.backbone,
+        parts.description.class_names,
+        parts.description.input,
+        parts.family_name,
+        keras.ops.convert_to_numpy(parts.standardize.gamma),
+        dropout=dropout,
+        learning_rate=learning_rate,
+        weight_decay=weight_decay,
+        can_find_nothing=parts.can_find_nothing,
     )
 
 
-def with_new_head(model: keras.Model, **options: Any) -> keras.Model:
-    """A model that shares the backbone of `model`, which is slow to build."""
-    description = model.layers[-1].description
-    importance = keras.ops.convert_to_numpy(model.get_layer(STANDARDIZE).gamma)
-    classes, spec = description.class_names, description.input
-    return with_head(model.get_layer(FROZEN), classes, spec, model.name, importance, **options)
+def head_optimizer(learning_rate: float = 2.0, weight_decay: float = 1e-3) -> keras.Optimizer:
+    """The optimizer that suits features from `block_scales`."""
+    return keras.optimizers.SGD(
+        learning_rate, momentum=0.9, weight_decay=weight_decay, name=DEFAULT_OPTIMIZER
+    )
 
 
-def shares(classes: Classes, *blocks: Sequence[float]) -> np.ndarray:
+def block_scales(classes: Classes, *blocks: tuple[int, float]) -> np.ndarray:
     """Scales that give each block of features, (size, share), a total variance of share a class.
 
     A softmax learns more slowly the more classes it has. With these scales, one learning rate
     suits any number of features and classes, and smaller shares give a smoother fit.
     """
     count = min(len(names_of(classes)), _MAX_CLASSES_SCALED)
-    return np.concatenate([np.full(int(n), np.sqrt(count * share / n)) for n, share in blocks])
+    return np.concatenate([np.full(size, np.sqrt(count * share / size)) for size, share in blocks])

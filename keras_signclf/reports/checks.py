@@ -1,7 +1,7 @@
 """The faults that `inspect` looks for. Each check yields findings that say what to do."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,12 +10,29 @@ import numpy as np
 from ..core.errors import UnreadableFile
 from ..core.example import Example
 from ..core.progress import counted
-from ..kinds.picture.files import PictureInfo
-from ..kinds.sound.files import SoundInfo
-from .result import Finding
+from ..kinds.kind import Measurement
+from .blocks import Finding
 
 _MAX_EXAMPLES, _MIN_CLASS_SIZE = 5, 5
 _SHORTCUT_GAP, _SHORTCUT_DEVIATIONS = 0.6, 4
+_COPIES = {
+    "repeated rows": (
+        "rows that name the same file",
+        "List each file once, with one label. The files themselves are needed.",
+    ),
+    "copies across classes": (
+        "copies in different classes",
+        "A file can have only one class. Keep the right copy and delete the others.",
+    ),
+    "copies across splits": (
+        "copies on two sides of your split",
+        "They inflate the held-out score. Move those on the training side away.",
+    ),
+    "copies": (
+        "copies within one class",
+        "They add little, and do no harm: training keeps each set on one side.",
+    ),
+}
 _SHORTCUT_ADVICE = {
     "rate": "Training resamples all files to the lowest rate, but their origin may still show.",
     "length": "Cut all clips alike, unless the sounds themselves differ in length.",
@@ -26,24 +43,12 @@ _SHORTCUT_ADVICE = {
 
 
 @dataclass(frozen=True)
-class Measurement:
-    """One readable file. `is_empty` is a silent clip or a blank picture."""
+class Measured:
+    """One readable example, its measurement and its SHA-256."""
 
     example: Example
-    info: SoundInfo | PictureInfo
+    measurement: Measurement
     digest: str
-    is_empty: bool
-    is_clipped: bool = False
-    band: tuple[float, ...] | None = None
-
-
-def properties(info: SoundInfo | PictureInfo) -> dict[str, str]:
-    """What a file has that should say nothing about its class."""
-    if isinstance(info, SoundInfo):
-        own = {"rate": f"{info.sampling_rate} Hz", "length": f"{float(f'{info.duration:.2g}'):g} s"}
-    else:
-        own = {"size": f"{info.width}x{info.height}"}
-    return own | {"channels": str(info.channels), "format": info.format}
 
 
 def by_number(value: str) -> tuple[list[float], str]:
@@ -57,34 +62,35 @@ def unreadable(errors: Sequence[UnreadableFile]) -> Iterator[Finding]:
         yield Finding("unreadable", message, advice, [*map(str, errors)])
 
 
-def copies(sets: Sequence[Sequence[Measurement]]) -> Iterator[Finding]:
-    def report(kind: str, found: list[Sequence[Measurement]], what: str, advice: str) -> Finding:
-        exact = sum(len({member.digest for member in members}) == 1 for members in found)
-        message = f"{counted(len(found), 'set')} of copies {what}: "
-        message += f"{exact} exact, {len(found) - exact} near."
-        names = [" = ".join(m.example.name for m in members[:3]) for members in found]
-        return Finding(kind, message, advice, names[:_MAX_EXAMPLES])
-
-    def span(members: Sequence[Measurement], attribute: str) -> bool:
-        return len({getattr(member.example, attribute) for member in members}) > 1
-
-    if found := [members for members in sets if span(members, "label")]:
-        advice = "A file can have only one class. Keep the right copy and delete the others."
-        yield report("copies across classes", found, "in different classes", advice)
-    if found := [members for members in sets if span(members, "part")]:
-        advice = "They inflate the held-out score. Delete the copies on the training side."
-        yield report("copies across splits", found, "on two sides of your split", advice)
-    if found := [m for m in sets if not span(m, "label") and not span(m, "part")]:
-        advice = "They add nothing, so you can delete them. Training keeps each set on one side."
-        yield report("copies", found, "within one class", advice)
+def copies(sets: Sequence[Sequence[Measured]]) -> Iterator[Finding]:
+    by_kind = defaultdict(list)
+    for members in sets:
+        by_kind[_kind_of_copies([member.example for member in members])].append(members)
+    for kind, (what, advice) in _COPIES.items():
+        if found := by_kind[kind]:
+            exact = sum(len({member.digest for member in members}) == 1 for members in found)
+            message = (
+                f"{counted(len(found), 'set')} of {what}: {exact} exact, {len(found) - exact} near."
+            )
+            names = [" = ".join(m.example.name for m in members[:3]) for members in found]
+            yield Finding(kind, message, advice, names[:_MAX_EXAMPLES])
 
 
-def shortcuts(measured: Sequence[Measurement]) -> Iterator[Finding]:
+def _kind_of_copies(examples: Sequence[Example]) -> str:
+    if len({example.name for example in examples}) < len(examples):
+        return "repeated rows"
+    if len({example.label for example in examples}) > 1:
+        return "copies across classes"
+    sides = {example.part or "train" for example in examples}
+    return "copies across splits" if len(sides) > 1 else "copies"
+
+
+def shortcuts(measured: Sequence[Measured]) -> Iterator[Finding]:
     """Finds the range of a property that most of a class has and few other files do."""
     if not measured:
         return
     classes, labels = np.unique([m.example.label for m in measured], return_inverse=True)
-    described = [properties(measurement.info) for measurement in measured]
+    described = [member.measurement.properties for member in measured]
     for name in described[0]:
         values = sorted({row[name] for row in described}, key=by_number)
         position = {value: number for number, value in enumerate(values)}
@@ -96,7 +102,8 @@ def shortcuts(measured: Sequence[Measurement]) -> Iterator[Finding]:
             if (text := _telling_range(own, counts.sum(axis=0) - own, values))
         ]
         if lines:
-            advice = f"{_SHORTCUT_ADVICE[name]} Add files of these classes from other sources."
+            advice = "Add files of these classes from other sources."
+            advice = f"{_SHORTCUT_ADVICE[name]} {advice}" if name in _SHORTCUT_ADVICE else advice
             yield Finding("shortcut", f"Shortcut: the {name} predicts the class.", advice, lines)
 
 
@@ -115,17 +122,16 @@ def _telling_range(own: np.ndarray, others: np.ndarray, values: list[str]) -> st
     return f"{inside:.0%} of its files have {span}, and {outside:.0%} of the others"
 
 
-def faulty_signals(measured: Sequence[Measurement]) -> Iterator[Finding]:
-    if empty := [m.example for m in measured if m.is_empty]:
-        state = "silent" if empty[0].kind == "sound" else "blank"
-        advice = "Remove them, unless they are a class of their own."
-        names = [example.name for example in empty[:_MAX_EXAMPLES]]
-        yield Finding(state, f"{counted(len(empty), f'{state} file')}.", advice, names)
-    if clipped := [m.example for m in measured if m.is_clipped]:
-        label, count = Counter(example.label for example in clipped).most_common(1)[0]
-        message = f"{counted(len(clipped), 'clipped file')}, {count} of them in {label}."
-        advice = "Record with less gain, unless the model will hear such distortion in use."
-        yield Finding("clipped", message, advice, [e.name for e in clipped[:_MAX_EXAMPLES]])
+def faulty_files(measured: Sequence[Measured]) -> Iterator[Finding]:
+    by_fault = defaultdict(list)
+    for member in measured:
+        for fault in member.measurement.faults:
+            by_fault[fault].append(member.example)
+    for fault, examples in by_fault.items():
+        label, count = Counter(example.label for example in examples).most_common(1)[0]
+        message = f"{counted(len(examples), f'{fault.name} file')}, {count} of them in {label}."
+        names = [example.name for example in examples[:_MAX_EXAMPLES]]
+        yield Finding(fault.name, message, fault.advice, names)
 
 
 def class_sizes(counts: dict[str, int]) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """Scores of a model's answers."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,13 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from ..core.description import ModelInput
 from ..core.example import Example, natural_order
-from ..kinds.inputs import ModelInput
-from .result import Block, Result, Table, percent
+from ..core.outcome import Outcome
+from ..core.progress import counted
+from .blocks import Block, Table, percent
+from .pages import Page, cards_for
+from .result import MAX_ROWS_PRINTED, Result
 
 NO_ANSWER = "no answer"
 _UNEQUAL = 1.2  # The largest class over the smallest, from which balanced accuracy is shown.
-_MAX_GROUPS_SHOWN = 30
+_ONE_SIDED_5_PERCENT = 1.645  # Standard deviations.
+_NUM_CONFIDENCE_BINS = 10
+_MAX_GROUPS_SHOWN, _MAX_CLASSES_IN_MATRIX, _NUM_CONFUSIONS_SHOWN = 30, 30, 20
+_MAX_HEADER_CHARACTERS = 50
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -23,45 +31,70 @@ class Evaluation(Result):
     Attributes:
         classes: The model's class names.
         examples: What was scored.
-        probabilities: (examples, classes). A row is NaN where the model gave no answer.
+        outcomes: What the model made of each.
         input: The model's input.
+        was_seen: For each example, whether the model was trained on it or on a copy of it.
     """
 
     classes: Sequence[str]
     examples: Sequence[Example]
-    probabilities: np.ndarray
+    outcomes: Sequence[Outcome]
     input: ModelInput
+    was_seen: Sequence[bool]
 
     @cached_property
     def labels(self) -> np.ndarray:
+        """The number of each example's true class."""
         numbers = {name: number for number, name in enumerate(self.classes)}
         return np.array([numbers[example.label] for example in self.examples])
 
     @cached_property
     def predictions(self) -> np.ndarray:
-        """Class numbers. No answer is the number after the last class."""
-        unanswered = np.isnan(self.probabilities[:, 0])
-        return np.where(unanswered, len(self.classes), self.probabilities.argmax(axis=1))
+        """The number of each answer. No answer is the number after the last class."""
+        return np.array([len(self.classes) if o.no_answer else o.likeliest for o in self.outcomes])
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """The model's outputs, (examples, classes)."""
+        return np.array([outcome.probabilities for outcome in self.outcomes])
 
     @property
     def num_examples(self) -> int:
+        """How many examples were scored."""
         return len(self.examples)
 
     @property
     def num_unanswered(self) -> int:
-        return int((self.predictions == len(self.classes)).sum())
+        """How many got no answer."""
+        return sum(outcome.no_answer is not None for outcome in self.outcomes)
+
+    @property
+    def num_seen(self) -> int:
+        """How many are training files or their copies."""
+        return int(sum(self.was_seen))
+
+    @cached_property
+    def unseen(self) -> "Evaluation | None":
+        """The scores without training files and their copies, or None if that leaves nothing."""
+        kept = [index for index, was_seen in enumerate(self.was_seen) if not was_seen]
+        examples, outcomes = [self.examples[i] for i in kept], [self.outcomes[i] for i in kept]
+        if not kept:
+            return None
+        return Evaluation(self.classes, examples, outcomes, self.input, [False] * len(kept))
 
     @property
     def accuracy(self) -> float:
-        return float((self.predictions == self.labels).mean())
+        """The share of all examples that is right."""
+        return float(self._is_right.mean())
 
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval of the accuracy."""
-        share, pull = self.accuracy, 1.959964**2 / self.num_examples
-        spread = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
-        low, high = ((share + pull / 2 + sign * spread) / (1 + pull) for sign in (-1, 1))
-        return max(0.0, min(low, share)), min(1.0, max(high, share))
+        from scipy.stats import binomtest
+
+        test = binomtest(int(self._is_right.sum()), self.num_examples)
+        low, high = test.proportion_ci(method="wilson")
+        return float(low), float(high)
 
     @cached_property
     def confusion(self) -> np.ndarray:
@@ -87,75 +120,113 @@ class Evaluation(Result):
 
     @property
     def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that have examples."""
         return float(np.mean([share for share in self.recall.values() if share is not None]))
+
+    @property
+    def is_guessing(self) -> bool:
+        """Whether answers that ignore the input could have reached this balanced accuracy."""
+        present, sizes = np.unique(self.labels, return_counts=True)
+        if len(present) < 2 or self._is_right.all():
+            return False
+        # For such answers, a class's recall is the share of all answers that name it.
+        shares = self.confusion.sum(axis=0)[present] / self.num_examples
+        deviation = np.sqrt(np.sum(shares * (1 - shares) / sizes)) / len(present)
+        gain = self.balanced_accuracy - shares.mean()
+        return bool(gain <= _ONE_SIDED_5_PERCENT * deviation + 1e-9)
 
     @property
     def calibration_error(self) -> float:
         """The mean gap between confidence and accuracy, in ten equal bins of confidence."""
-        answered = self.predictions < len(self.classes)
-        confidence = self.probabilities[answered].max(axis=1)
-        gaps = confidence - (self.predictions == self.labels)[answered]
-        sums = np.bincount(np.minimum(confidence * 10, 9).astype(int), gaps)
-        return float(np.abs(sums).sum() / max(1, answered.sum()))
+        is_answered = self.predictions < len(self.classes)
+        confidence = self.probabilities[is_answered].max(axis=1)
+        bins = np.minimum(confidence * _NUM_CONFIDENCE_BINS, _NUM_CONFIDENCE_BINS - 1).astype(int)
+        gaps = np.bincount(bins, confidence - self._is_right[is_answered])
+        return float(np.abs(gaps).sum() / max(1, is_answered.sum()))
 
     @property
     def group_accuracy(self) -> dict[str, float]:
-        outcomes: dict[str, list[bool]] = {}
-        for example, is_right in zip(self.examples, self.predictions == self.labels, strict=True):
+        """The accuracy for each speaker, signer or recording."""
+        results = defaultdict(list)
+        for example, is_right in zip(self.examples, self._is_right, strict=True):
             if example.group is not None:
-                outcomes.setdefault(example.group, []).append(is_right)
-        return {key: float(np.mean(outcomes[key])) for key in sorted(outcomes, key=natural_order)}
+                results[example.group].append(is_right)
+        return {key: float(np.mean(results[key])) for key in sorted(results, key=natural_order)}
 
     @property
     def mistakes(self) -> list[tuple[Example, str, float | None]]:
         """Each wrong example with its answer and confidence, the most confident first."""
-        confidence, answers = np.nan_to_num(self.probabilities.max(axis=1)), self.answers
-        wrong = np.flatnonzero(self.predictions != self.labels).tolist()
+        answers, mistakes = self.answers, []
+        for index in np.flatnonzero(~self._is_right).tolist():
+            outcome = self.outcomes[index]
+            confidence = None if outcome.no_answer else outcome.confidence
+            mistakes.append((self.examples[index], answers[self.predictions[index]], confidence))
+        return sorted(mistakes, key=lambda mistake: -(mistake[2] or 0))
+
+    def headlines(self, what: str = "Accuracy") -> list[str]:
+        """The score, after whatever a reader must know first."""
+        if not self.num_seen:
+            return [*self._guessing(), self._score(what)]
+        files = counted(self.num_examples, self.input.kind)
+        if self.unseen is None:
+            return [
+                f"The model was trained on all {files}, or on copies of them, so this score says "
+                "nothing about new ones.",
+                *self._guessing(),
+                self._score(what),
+            ]
         return [
-            (self.examples[i], answers[self.predictions[i]], float(confidence[i]) or None)
-            for i in sorted(wrong, key=lambda i: -confidence[i])
+            *self.unseen._guessing(),
+            self.unseen._score(what, f"new {self.input.kind}"),
+            f"The model was trained on the other {self.num_seen}, or on copies of them. With "
+            f"those, it gets {self.accuracy:.1%} of {files}, which the figures below include.",
         ]
 
-    def headline(self, what: str = "Accuracy") -> str:
-        low, high = self.interval
-        text = f"{what} {self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})"
-        counts = np.unique(self.labels, return_counts=True)[1]
-        if counts.max() >= _UNEQUAL * counts.min():
-            text += f", balanced accuracy {self.balanced_accuracy:.1%},"
-        return f"{text} on {self.num_examples} {self.input.kind}s."
-
-    def blocks(self) -> list[Block]:
-        blocks: list[Block] = [self.headline()]
-        if self.num_unanswered:
-            why = "are silent" if self.input.kind == "sound" else "show no hand"
-            blocks.append(f"{self.num_unanswered} {why}, got no answer, and count as wrong.")
-        blocks.append(f"Confidence is {100 * self.calibration_error:.1f} points from accuracy.")
-        precision, recall = self.precision, self.recall
-        rows = list(zip(self.classes, self.confusion, strict=True))
-        by_class = [(c, row.sum(), percent(precision[c]), percent(recall[c])) for c, row in rows]
-        blocks.append(Table("Classes", ("Class", "Files", "Precision", "Recall"), by_class))
-        # Long names would make the matrix too wide to read, so its columns are numbered.
-        numbered = sum(map(len, self.classes)) > 50
-        columns = [f"#{n + 1}" if numbered else name for n, name in enumerate(self.classes)]
-        matrix = [
-            (f"{column} {name}" if numbered else name, *row)
-            for column, (name, row) in zip(columns, rows, strict=True)
+    def details(self) -> list[Block]:
+        """All that follows the headlines."""
+        reasons = Counter(outcome.no_answer for outcome in self.outcomes if outcome.no_answer)
+        blocks: list[Block] = [
+            f"{count} {no_answer.phrase}, got no answer, and count as wrong."
+            for no_answer, count in reasons.items()
         ]
-        header = ("True class", *columns, *self.answers[len(columns) :])
-        blocks.append(Table("Confusion (columns are answers)", header, matrix))
+        blocks.append(f"Calibration error: {100 * self.calibration_error:.1f} points.")
+        blocks += [self._class_table(), self._confusion_table()]
         if groups := sorted(self.group_accuracy.items(), key=lambda item: item[1]):
             shown = [(name, percent(share)) for name, share in groups[:_MAX_GROUPS_SHOWN]]
             blocks.append(Table("Groups, the hardest first", ("Group", "Accuracy"), shown))
         return blocks
+
+    def blocks(self) -> list[Block]:
+        return [*self.headlines(), *self.details()]
+
+    def page(self) -> Page:
+        from .charts import draw_confusion
+
+        page, mistakes = Page("Evaluation", self.blocks()), self.mistakes
+        titled = [
+            (example, f"{example.label}, taken for {answer} ({confidence:.0%})")
+            if confidence
+            else (example, f"{example.label}, {answer}")
+            for example, answer, confidence in mistakes
+        ]
+        if cards := cards_for(titled, self.input.sizes.get("sampling_rate")):
+            page.galleries[f"The most confident mistakes ({len(cards)} of {len(mistakes)})"] = cards
+        page.figures["Confusion matrix"] = draw_confusion(
+            self.confusion, self.classes, self.answers
+        )
+        return page
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "accuracy": self.accuracy,
             "interval": list(self.interval),
             "balanced_accuracy": self.balanced_accuracy,
+            "is_guessing": self.is_guessing,
             "calibration_error": self.calibration_error,
             "num_examples": self.num_examples,
             "num_unanswered": self.num_unanswered,
+            "num_seen": self.num_seen,
+            "unseen_accuracy": self.unseen.accuracy if self.unseen else None,
             "classes": list(self.classes),
             "precision": self.precision,
             "recall": self.recall,
@@ -163,26 +234,52 @@ class Evaluation(Result):
             "group_accuracy": self.group_accuracy,
         }
 
+    @property
+    def _is_right(self) -> np.ndarray:
+        return self.predictions == self.labels
+
+    def _score(self, what: str, noun: str | None = None) -> str:
+        low, high = self.interval
+        text = f"{what} {self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})"
+        sizes = np.unique(self.labels, return_counts=True)[1]
+        if sizes.max() >= _UNEQUAL * sizes.min():
+            text += f", balanced accuracy {self.balanced_accuracy:.1%},"
+        return f"{text} on {counted(self.num_examples, noun or self.input.kind)}."
+
+    def _guessing(self) -> list[str]:
+        if not self.is_guessing:
+            return []
+        sizes = np.bincount(self.labels)
+        return [
+            "On these files the model is no better than guessing: always answering "
+            f'"{self.classes[int(sizes.argmax())]}" would get {sizes.max() / sizes.sum():.1%}.'
+        ]
+
     def _hits_over(self, totals: np.ndarray) -> dict[str, float | None]:
-        pairs = zip(self.classes, self.confusion.diagonal(), totals, strict=False)
-        return {name: float(hits / total) if total else None for name, hits, total in pairs}
+        columns = zip(self.classes, self.confusion.diagonal(), totals, strict=False)
+        return {name: float(hits / total) if total else None for name, hits, total in columns}
 
+    def _class_table(self) -> Table:
+        precision, recall = self.precision, self.recall
+        sizes = dict(zip(self.classes, self.confusion.sum(axis=1), strict=True))
+        title, names = "Classes", list(self.classes)
+        if len(names) > MAX_ROWS_PRINTED:
+            title = "Classes, the hardest first"
+            names.sort(key=lambda name: (not sizes[name], recall[name] or 0))
+        rows = [
+            (name, sizes[name], percent(precision[name]), percent(recall[name])) for name in names
+        ]
+        return Table(title, ("Class", "Files", "Precision", "Recall"), rows)
 
-@dataclass(frozen=True, repr=False, eq=False)
-class CrossValidation(Evaluation):
-    """The answers of all folds together, and the `Evaluation` of each of the `folds`."""
-
-    folds: Sequence[Evaluation]
-
-    @classmethod
-    def of(cls, folds: Sequence[Evaluation]) -> "CrossValidation":
-        examples = [example for fold in folds for example in fold.examples]
-        probabilities = np.concatenate([fold.probabilities for fold in folds])
-        return cls(folds[0].classes, examples, probabilities, folds[0].input, folds)
-
-    def blocks(self) -> list[Block]:
-        rows = [(n + 1, f.num_examples, percent(f.accuracy)) for n, f in enumerate(self.folds)]
-        return [*super().blocks(), Table("Folds", ("Fold", "Files", "Accuracy"), rows)]
-
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"folds": [fold.to_dict() for fold in self.folds]}
+    def _confusion_table(self) -> Table:
+        if len(self.classes) > _MAX_CLASSES_IN_MATRIX:
+            pairs = Counter((example.label, answer) for example, answer, _ in self.mistakes)
+            commonest = [(*pair, count) for pair, count in pairs.most_common(_NUM_CONFUSIONS_SHOWN)]
+            return Table("The commonest mistakes", ("True class", "Answer", "Files"), commonest)
+        columns = names = list(self.classes)
+        if sum(map(len, names)) > _MAX_HEADER_CHARACTERS:  # The matrix would be too wide to read.
+            columns = [f"#{number + 1}" for number in range(len(names))]
+            names = [f"{column} {name}" for column, name in zip(columns, names, strict=True)]
+        rows = [(name, *counts) for name, counts in zip(names, self.confusion, strict=True)]
+        header = ("True class", *columns, *self.answers[len(columns) :])
+        return Table("Confusion (columns are answers)", header, rows)

@@ -2,34 +2,16 @@
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from rich import box, table
 from rich.console import Console
 
-from ..core.writing import PathLike
+from ..core.writing import PathLike, check_output
+from .blocks import Block, Finding, Table
+from .pages import Page, render, write_page
 
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Something wrong with the data, what to do about it, and the files that show it."""
-
-    kind: str
-    message: str
-    advice: str
-    examples: Sequence[str] = ()
-
-
-Block = str | Table | Finding
+MAX_ROWS_PRINTED = 50
 
 
 class Result(ABC):
@@ -43,20 +25,33 @@ class Result(ABC):
     def to_dict(self) -> dict[str, Any]:
         """Plain values that `json.dumps` accepts."""
 
-    def save_report(self, path: PathLike) -> None:
-        """Writes one self-contained HTML page."""
-        from .pages import save_page
+    def page(self) -> Page:
+        """What a report shows."""
+        return Page(type(self).__name__, self.blocks())
 
-        save_page(self, path)
+    def save_report(self, path: PathLike) -> None:
+        """Writes one self-contained HTML page.
+
+        Args:
+            path: Where to write it. It must end in `.html`.
+
+        Raises:
+            InputError: If it cannot be written there.
+        """
+        check_output(path, ".html")
+        write_page(self.page(), path)
 
     def __repr__(self) -> str:
         text = io.StringIO()
-        console = Console(file=text, width=4000, markup=False, emoji=False, color_system=None)
+        console = Console(
+            file=text, width=4000, markup=False, emoji=False, color_system=None, force_jupyter=False
+        )
         for block in self.blocks():
             if isinstance(block, Table):
-                console.print(f"\n{block.title}", _grid(block), sep="")
+                console.print(f"\n{block.title}", _grid(block), *_omitted(block.rows), sep="")
             elif isinstance(block, Finding):
-                console.print(f"\n* {block.message}", *block.examples, sep="\n    ")
+                examples = [*block.examples[:MAX_ROWS_PRINTED], *_omitted(block.examples)]
+                console.print(f"\n* {block.message}", *examples, sep="\n    ")
                 console.print(f"  {block.advice}")
             else:
                 console.print(block)
@@ -66,23 +61,15 @@ class Result(ABC):
         return render("blocks.html", blocks=self.blocks())
 
 
-def render(template: str, **values: Any) -> str:
-    """Fills a template, escaping every value."""
-    import jinja2
-
-    loader = jinja2.PackageLoader("keras_signclf.reports")
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-    return environment.get_template(template).render(**values)
-
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+def _omitted(rows: Any) -> list[str]:
+    count = len(rows) - MAX_ROWS_PRINTED
+    return [f"... and {count} more, which --json lists."] if count > 0 else []
 
 
 def _grid(block: Table) -> table.Table:
     grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for position, name in enumerate(block.header):
         grid.add_column(name, justify="right" if position else "left")
-    for row in block.rows:
+    for row in block.rows[:MAX_ROWS_PRINTED]:
         grid.add_row(*map(str, row))
     return grid

@@ -3,73 +3,93 @@
 import json
 import os
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..core.description import Description
 from ..core.errors import InputError
-from ..core.writing import PathLike, replacing
-from .running import ExportedModel, open_litert, open_onnx
+from ..core.writing import PathLike, replacing, using_temporary_folder
+from ..kinds import read_description
+from .exported import Damaged, ExportedModel, open_litert, open_onnx
 
-Model = Any
-"""A `keras.Model` from this library, an `ExportedModel`, or the path of either."""
+if TYPE_CHECKING:
+    import keras
+
+LoadedModel: TypeAlias = "keras.Model | ExportedModel"
+Model: TypeAlias = "keras.Model | ExportedModel | PathLike"
+"""A model from this library, an opened export, or the path of either."""
+
+_EXPORT_OPENERS = {".tflite": open_litert, ".onnx": open_onnx}
+_MAX_CAUSE_CHARACTERS = 300
 
 
-def load(path: PathLike) -> Model:
-    """Opens a `.keras` file as a `keras.Model`, or a `.tflite` or `.onnx` export.
-
-    No code from the file is run, and an export opens without TensorFlow.
-    """
+def load_model(path: PathLike, *, needs_description: bool = True) -> LoadedModel:
+    """Opens a Keras model or an export. No code from the file is run."""
     path = Path(path)
-    openers = {".keras": _open_keras, ".tflite": open_litert, ".onnx": open_onnx}
     if not path.is_file():
         raise InputError(f"There is no model at {path}. Check the path, or train one.")
-    if path.suffix not in openers:
-        raise InputError(f"Expected a model ({', '.join(openers)}), got {path}.")
+    if path.suffix not in (".keras", *_EXPORT_OPENERS):
+        raise InputError(f"Expected a model (.keras, {', '.join(_EXPORT_OPENERS)}), got {path}.")
+    with _naming(path):
+        if path.suffix == ".keras":
+            return _open_keras(path, needs_description)
+        return _EXPORT_OPENERS[path.suffix](path.read_bytes(), str(path))
+
+
+def resolve(model: Model) -> tuple[LoadedModel, Description]:
+    """The model itself, loaded if need be, and its description."""
+    if isinstance(model, str | os.PathLike):
+        model = load_model(model)
+    if isinstance(model, ExportedModel):
+        return model, model.description
+    from ..models.parts import Parts
+
+    return model, Parts(model).description
+
+
+def save_model(model: "keras.Model", path: PathLike) -> None:
+    """Saves atomically, and without the optimizer, whose state would triple the size."""
+    from ..layers.classifier import Classifier
+
+    with replacing(path) as draft:
+        Classifier(model.inputs[0], model.outputs[0], name=model.name).save(draft)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        return openers[path.suffix](path)
+        with using_temporary_folder():
+            yield
     except InputError as error:
         raise InputError(f"Cannot open {path}. {error}") from error
     except Exception as error:  # Each runtime has its own errors for a damaged file.
-        cause = str(error).strip().rpartition("\n")[2][:300]
+        cause = str(error).strip().rpartition("\n")[2][:_MAX_CAUSE_CHARACTERS]
         raise InputError(
             f"Cannot open {path}: it is damaged, or not from keras_signclf ({cause}). "
             "Train or export it again."
         ) from error
 
 
-def resolve(model: Model) -> tuple[Model, Description]:
-    """The model itself, loaded if need be, and its description."""
-    if isinstance(model, str | os.PathLike):
-        model = load(model)
-    holder = model if isinstance(model, ExportedModel) else getattr(model, "layers", [None])[-1]
-    description = getattr(holder, "description", None)
-    if not isinstance(description, Description):
-        raise InputError(
-            f"Expected a model from keras_signclf, got a {type(model).__name__} that does not "
-            "describe its input and classes. Wrap it in `keras_signclf.models.classifier`."
-        )
-    return model, description
-
-
-def save(model: Model, path: PathLike) -> None:
-    """Saves atomically, and without the optimizer, whose state would triple the size."""
-    import keras
-
-    with replacing(path) as draft:
-        keras.Model(model.inputs[0], model.outputs[0], name=model.name).save(draft)
-
-
-def _open_keras(path: Path) -> Model:
+def _open_keras(path: Path, needs_description: bool) -> "keras.Model":
     with zipfile.ZipFile(path) as archive:
-        last_layer = json.loads(archive.read("config.json"))["config"]["layers"][-1]["config"]
-    if "description" not in last_layer:
-        raise InputError("It does not describe its classes. See `keras_signclf.models.classifier`.")
-    Description.from_dict(last_layer["description"])  # Keras would bury a version's refusal.
+        config = json.loads(archive.read("config.json"))
+        if archive.testzip():  # Keras reads the weights without their checksum.
+            raise Damaged("its checksum differs")
 
     import keras
 
-    from ..models.assembly import compile_for_labels
+    from ..layers.classifier import Classifier
+    from ..models.assembly import compile_for_labels, fresh_optimizer
+    from ..models.parts import stored_description
 
+    if description := stored_description(config):
+        read_description(description)  # Keras would bury the refusal of a newer format.
+    elif needs_description:
+        raise InputError("It does not describe its classes. See `keras_signclf.models.classifier`.")
     model = keras.saving.load_model(path, compile=False, safe_mode=True)
-    return compile_for_labels(model, "adam")
+    if not description:
+        return model
+    model = Classifier(model.inputs[0], model.outputs[0], name=model.name)
+    return compile_for_labels(model, fresh_optimizer(model))

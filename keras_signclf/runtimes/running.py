@@ -1,69 +1,77 @@
-"""Running a Keras model or an exported file on a batch. Only the first needs TensorFlow."""
+"""Running a Keras model or an exported file, behind one call."""
 
-import json
-import os
 import weakref
-import zipfile
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ..core.description import Description
-from ..core.errors import import_extra
+from ..core.errors import InputError, UnreadableFile
+from ..core.example import InMemory, Source
+from ..core.outcome import Outcome
+from ..core.parallel import batched, in_parallel, read_all
+from ..kinds import kind_of
+from .exported import ExportedModel, Run
+from .loading import LoadedModel
 
-Run = Callable[[np.ndarray], np.ndarray]
-METADATA_KEY = "signclf.json"
 NUM_THREADS = 2
 """Batches to run at once in TensorFlow, where one alone leaves cores idle between operations."""
 
-
-@dataclass(frozen=True)
-class ExportedModel:
-    """A LiteRT or ONNX file. Call it on a batch of raw inputs to get probabilities."""
-
-    description: Description
-    run: Run
-
-    def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        return self.run(np.asarray(inputs, np.float32))
-
-
-def open_litert(path: Path) -> ExportedModel:
-    runtime = import_extra("ai_edge_litert.interpreter", "litert")
-    with zipfile.ZipFile(path) as attachments:
-        description = Description.from_dict(json.loads(attachments.read(METADATA_KEY)))
-    interpreter = runtime.Interpreter(str(path), num_threads=min(4, os.cpu_count() or 1))
-    (source,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
-
-    def run(batch: np.ndarray) -> np.ndarray:
-        interpreter.resize_tensor_input(source["index"], batch.shape)
-        interpreter.allocate_tensors()
-        interpreter.set_tensor(source["index"], batch)
-        interpreter.invoke()
-        return interpreter.get_tensor(result["index"])
-
-    return ExportedModel(description, run)
-
-
-def open_onnx(path: Path) -> ExportedModel:
-    runtime = import_extra("onnxruntime", "onnx")
-    # From bytes, the model cannot refer to other files.
-    session = runtime.InferenceSession(path.read_bytes(), providers=["CPUExecutionProvider"])
-    metadata = session.get_modelmeta().custom_metadata_map[METADATA_KEY]
-    name = session.get_inputs()[0].name
-    return ExportedModel(
-        Description.from_dict(json.loads(metadata)),
-        lambda batch: session.run(None, {name: batch})[0],
-    )
-
+Classified = tuple[np.ndarray, Outcome]
+"""A decoded input, and what the model made of it."""
 
 _traced: weakref.WeakKeyDictionary[Any, tuple[Description, Run]] = weakref.WeakKeyDictionary()
 
 
-def runner(model: Any, description: Description) -> Run:
+def classifier_for(
+    model: LoadedModel, description: Description
+) -> Callable[[Sequence[np.ndarray]], list[Outcome]]:
+    """The function that classifies a batch of decoded inputs."""
+    run = runner(model, description)
+
+    def classify(decoded: Sequence[np.ndarray]) -> list[Outcome]:
+        rows = run(description.input.stack(decoded))
+        # Exports before format 3 have no checksum, so their damage shows only here.
+        if not np.isfinite(rows).all():
+            raise InputError(
+                f"The model {model.name} is damaged: its probabilities are not numbers. "
+                "Train or export it again."
+            )
+        return [description.outcome(*pair) for pair in zip(decoded, rows, strict=True)]
+
+    return classify
+
+
+def classify_sources(
+    model: LoadedModel, description: Description, sources: Iterable[Source]
+) -> Iterator[Classified | UnreadableFile]:
+    """Decodes and classifies on all cores, and yields the results in order."""
+    spec, classify = description.input, classifier_for(model, description)
+
+    def read(source: Source) -> np.ndarray:
+        try:
+            return spec.decode(source)
+        except UnreadableFile:
+            is_array = isinstance(source, InMemory) and isinstance(source.value, np.ndarray)
+            if is_array or (kind := kind_of(source)) in (None, spec.kind):
+                raise
+        raise UnreadableFile(source, f"it is a {kind}. Give this model a {spec.kind}.")
+
+    def classify_readable(batch: list[Any]) -> list[Classified | UnreadableFile]:
+        readable = [item for item in batch if not isinstance(item, UnreadableFile)]
+        outcomes = iter(classify(readable) if readable else ())
+        return [
+            item if isinstance(item, UnreadableFile) else (item, next(outcomes)) for item in batch
+        ]
+
+    batches = batched(read_all(read, sources), spec.batch_size)
+    num_threads = 1 if isinstance(model, ExportedModel) else NUM_THREADS  # Those have their own.
+    return chain.from_iterable(in_parallel(classify_readable, batches, num_threads))
+
+
+def runner(model: LoadedModel, description: Description) -> Run:
     """The function that runs `model`. A Keras model is traced once for each description."""
     if isinstance(model, ExportedModel):
         return model
@@ -87,4 +95,9 @@ def trace(model: Any, *, xla: bool = False) -> Run:
 
         signature = [tf.TensorSpec(model.inputs[0].shape, tf.float32)]
         call = tf.function(call, input_signature=signature, jit_compile=xla, autograph=False)
-    return lambda batch: np.asarray(call(np.asarray(batch, np.float32)), np.float32)
+
+    def run(batch: np.ndarray) -> np.ndarray:
+        outputs = keras.ops.convert_to_numpy(call(np.asarray(batch, np.float32)))
+        return outputs.astype(np.float32, copy=False)
+
+    return run

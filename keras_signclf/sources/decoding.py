@@ -7,84 +7,82 @@ from functools import cached_property
 import numpy as np
 
 from ..core import progress
+from ..core.description import ModelInput
 from ..core.errors import UnreadableFile, handle_unreadable
-from ..core.example import Example, classes_of
+from ..core.example import Example, digest_of
 from ..core.parallel import read_all
-from ..kinds.fingerprints import picture_fingerprint, sound_fingerprint
-from ..kinds.inputs import AudioInput, ImageInput, ModelInput
-from .copies import link, near_pairs, same_key_pairs
+from ..kinds import KINDS
+from .copies import components, copy_sets, same_key_pairs
+from .hashes import hashes_of
 from .store import Store
 
 
 @dataclass(frozen=True)
 class Decoded:
-    """The readable examples, with their arrays and what tells copies apart."""
+    """The readable examples, with their arrays and what tells copies apart.
+
+    Attributes:
+        digests: The SHA-256 of each.
+        fingerprints: (examples, size), alike for near copies.
+        copies: A number for each example, equal for exact and near copies.
+    """
 
     examples: list[Example]
     input: ModelInput
     arrays: Store
     digests: list[str]
     fingerprints: np.ndarray
+    copies: np.ndarray
 
     def batch(self, indices: Iterable[int]) -> np.ndarray:
+        """These examples as a model takes them."""
         return self.input.stack(self.arrays.take(indices))
 
     def labels(self, class_names: Sequence[str]) -> np.ndarray:
+        """The number that each example's label has in `class_names`."""
         numbers = {name: number for number, name in enumerate(class_names)}
         return np.array([numbers[example.label] for example in self.examples], np.int32)
 
-    @cached_property
-    def exact_copies(self) -> np.ndarray:
-        return same_key_pairs(self.digests)
-
-    @cached_property
-    def near_copies(self) -> np.ndarray:
-        return near_pairs(self.fingerprints)
+    def hashes(self, indices: np.ndarray) -> np.ndarray:
+        """What a model keeps of these examples, in order to know them again."""
+        return hashes_of([self.digests[index] for index in indices], self.fingerprints[indices])
 
     @cached_property
     def units(self) -> np.ndarray:
         """A number for each example. A split never separates examples with equal numbers."""
-        size, near = len(self.examples), self.near_copies
-        firm = [self.exact_copies, same_key_pairs(example.group for example in self.examples)]
-        labels = self.labels(classes_of(self.examples))
-        units = link(size, *firm, near)
-        # When a whole class looks alike, as beeps do, that is its nature and not copying.
-        uniform = np.bincount(np.unique(np.stack([labels, units]), axis=1)[0]) == 1
-        return link(size, *firm, near[~uniform[labels[near]].any(axis=1)])
+        same_group = same_key_pairs(example.group for example in self.examples)
+        return components(len(self.examples), same_key_pairs(self.copies.tolist()), same_group)
 
     def for_input(self, other: ModelInput) -> "Decoded":
         """The same examples for another model, decoded again only if it needs more detail."""
-        own = self.input
-        if own == other:
+        if self.input == other:
             return self
-        both_images = isinstance(own, ImageInput) and isinstance(other, ImageInput)
-        if both_images and np.less_equal(other.shape, own.shape).all():
+        if self.input.covers(other):
             return replace(self, input=other)
         with progress.verbosity(False):
-            return decode(self.examples, other)
+            return replace(decode(self.examples, other), copies=self.copies)
 
 
-def decode(examples: Sequence[Example], input: ModelInput, skip_bad: bool = False) -> Decoded:
+def decode(examples: Sequence[Example], spec: ModelInput, skip_bad: bool = False) -> Decoded:
     """Decodes in parallel. Unreadable files are all listed in one error, or else left out."""
 
-    def read(example: Example) -> tuple[Example, np.ndarray, str, np.ndarray]:
-        array = input.decode(example.source)
-        if isinstance(input, AudioInput):
-            fingerprint = sound_fingerprint(array, input.sampling_rate)
-        else:
-            fingerprint = picture_fingerprint(array)
-        return example, array, example.digest(), fingerprint
+    def read(example: Example) -> tuple[np.ndarray, str, np.ndarray]:
+        array = spec.decode(example.source)
+        return array, digest_of(example.source), spec.fingerprint(array)
 
     readable, arrays, digests, fingerprints, errors = [], Store(), [], [], []
-    with progress.bar(f"Reading {len(examples)} {input.kind}s", len(examples)) as advance:
-        for result in read_all(read, examples):
+    with progress.bar(f"Reading {len(examples)} {spec.kind}s", len(examples)) as advance:
+        for example, result in zip(examples, read_all(read, examples), strict=True):
             advance(1)
             if isinstance(result, UnreadableFile):
                 errors.append(result)
                 continue
-            readable.append(result[0])
-            arrays.append(result[1])
-            digests.append(result[2])
-            fingerprints.append(result[3])
+            array, digest, fingerprint = result
+            readable.append(example)
+            arrays.append(array)
+            digests.append(digest)
+            fingerprints.append(fingerprint)
     handle_unreadable(errors, len(examples), skip_bad)
-    return Decoded(readable, input, arrays, digests, np.stack(fingerprints))
+    stacked = np.stack(fingerprints)
+    copies = copy_sets(digests, stacked, KINDS[spec.kind].copy_similarity)
+    return Decoded(readable, spec, arrays, digests, stacked, copies)

@@ -1,23 +1,40 @@
-"""Every form of `DATA`, turned into one list of examples."""
+"""Every form of labelled data, turned into one list of examples."""
 
 import os
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from ..core import progress
-from ..core.errors import InputError
-from ..core.example import Example, clean_label
+from ..core.errors import HasNoLabels, InputError
+from ..core.example import Example, InMemory, clean_label
 from ..core.writing import PathLike
-from ..kinds.registry import Kind, kind_of
-from .folders import match_name, read_folder
-from .tables import read_csv, read_hdf5
+from ..kinds import KINDS, kind_of
+from ..kinds.registry import any_kind
+from .datasets import is_dataset, read_dataset
+from .folders import read_folder
+from .hdf5 import HDF5_SUFFIXES, read_hdf5
+from .listing import holds_files
+from .patterns import match_name
+from .rows import Row, as_source, read_rows
+from .tables import TABLE_SUFFIXES, is_table, read_csv, read_table
 
-Data = PathLike | tuple[Any, Any] | Iterable[tuple[Any, ...]]
-Groups = str | Sequence[Any] | np.ndarray | None
+if TYPE_CHECKING:
+    import pandas as pd
+    import tensorflow as tf
+
+Data: TypeAlias = (
+    "PathLike | tuple[Iterable[object], Iterable[object]] | Iterable[tuple[object, ...]]"
+    " | pd.DataFrame | tf.data.Dataset"
+)
+"""A folder, a zip archive, a table, an `.h5` file, `(inputs, labels)`, rows, or a dataset."""
+
+Groups: TypeAlias = str | Sequence[object] | np.ndarray | None
+"""A regular expression that finds the group in a file's name, or a group for each example."""
 
 
 def find_examples(
@@ -25,31 +42,36 @@ def find_examples(
     *,
     labels: str | None = None,
     groups: Groups = None,
-    kind: Kind | None = None,
+    kind: str | None = None,
     known_classes: Collection[str] = (),
+    sampling_rate: int | None = None,
 ) -> list[Example]:
     """Lists the examples of `data` without decoding them.
 
     Args:
-        data: A folder, a CSV, an `.h5` file, `(inputs, labels)`, or `(input, label)` pairs.
+        data: Labelled data in any form.
         labels: A regular expression that finds the label in a file's name.
         groups: One that finds the group there, or one group for each example.
         kind: The kind that the caller can take.
         known_classes: A trained model's classes. Any other label is an error.
+        sampling_rate: Of any arrays of samples, in hertz.
     """
     where = name_of(data)
-    if not isinstance(data, str | os.PathLike):
-        examples = _from_rows(_as_rows(data), where)
-    elif (path := Path(data).expanduser()).is_dir():
-        examples = read_folder(path, labels, kind, known_classes)
-    elif not path.exists():
-        raise InputError(f"{where} does not exist. Check the path.")
-    elif path.suffix.lower() in (".h5", ".hdf5"):
-        examples = _from_rows(_as_rows(read_hdf5(path)), where)
-    elif path.suffix.lower() in (".csv", ".tsv", ".txt"):
-        examples = _from_rows(read_csv(path), where)
+    found: Sequence[Example | Row]
+    if isinstance(data, str | os.PathLike):
+        pattern = groups if isinstance(groups, str) else None
+        found = _read_path(Path(data).expanduser(), labels, pattern, kind, known_classes)
+    elif is_dataset(data):
+        origin = getattr(data, "origin", None)
+        found = list(origin.examples) if origin else read_dataset(data, sampling_rate)
     else:
-        raise InputError(f"Expected a folder, a .csv or an .h5 file, got {where}.")
+        found = read_table(data) if is_table(data) else read_rows(data)
+    if not found:
+        raise InputError(f"{where} lists no examples. Add some.")
+    examples = [
+        item if isinstance(item, Example) else _example(item, where, number, kind, sampling_rate)
+        for number, item in enumerate(found)
+    ]
     kind = kind or examples[0].kind
     for example in examples:
         if example.kind != kind:
@@ -59,74 +81,95 @@ def find_examples(
     return examples if groups is None else _with_groups(examples, groups)
 
 
-def find_test_examples(data: Data, **options: Any) -> list[Example]:
-    """Like `find_examples`, but of a split folder it keeps the part that was held out."""
-    examples = find_examples(data, **options)
+def held_out_part(examples: list[Example], where: str) -> list[Example]:
+    """The test part of data that the user has split, or else its validation part, or else all."""
     for part in ("test", "validation"):
         if held_out := [example for example in examples if example.part == part]:
-            progress.note(f"Using the {len(held_out)} {part} files of {name_of(data)}.")
+            progress.note(f"Using the {len(held_out)} {part} files of {where}.")
             return held_out
     return examples
 
 
 def name_of(data: Data) -> str:
+    """What messages call the data."""
     return str(data) if isinstance(data, str | os.PathLike) else "The data"
 
 
 def check_labels(examples: Iterable[Example], classes: Collection[str], where: str) -> None:
+    """Refuses an example whose label is none of `classes`."""
     for example in examples:
         if example.label not in classes:
             raise InputError(
                 f'{where} has the class "{example.label}" ({example.name}), but the model knows '
-                f"only: {', '.join(classes)}. Remove those files or retrain with them."
+                f"only: {progress.listed(classes)}. Remove those files or retrain with them."
             )
 
 
-def _as_rows(data: Any) -> list[tuple[Any, ...]]:
-    is_two_columns = isinstance(data, tuple | list) and len(data) == 2 and not _is_row(data[0])
-    if not is_two_columns:
-        rows = list(data) if isinstance(data, Iterable) else [data]
-        if not all(map(_is_row, rows)):
-            raise InputError("Expected a path, (inputs, labels) or (input, label) pairs as data.")
-        return rows
-    inputs, labels = data[0], np.asarray(data[1])
-    if labels.ndim == 2:
-        labels = labels[:, 0] if labels.shape[1] == 1 else labels.argmax(axis=1)
-    if len(inputs) != len(labels):
-        raise InputError(f"Got {len(inputs)} inputs but {len(labels)} labels. Give one for each.")
-    return list(zip(inputs, labels, strict=True))
+def check_array_rates(examples: Iterable[Example]) -> None:
+    """Refuses arrays of samples with no rate, where no model can lend them its own."""
+    for example in examples:
+        source = example.source
+        is_array = isinstance(source, InMemory) and isinstance(source.value, np.ndarray)
+        needs_rate = is_array and "sampling_rate" in KINDS[example.kind].size_options
+        if needs_rate and getattr(source, "sampling_rate", None) is None:
+            raise InputError("Arrays of samples carry no rate. Pass `sampling_rate`.")
 
 
-def _is_row(row: Any) -> bool:
-    """Whether this is (input, label) or (input, label, group), and not a list of inputs."""
-    if not isinstance(row, tuple | list) or len(row) not in (2, 3):
-        return False
-    return np.isscalar(row[1]) and not (isinstance(row[1], str) and kind_of(Path(row[1])))
+def _read_path(
+    path: Path, labels: str | None, groups: str | None, kind: str | None, known: Collection[str]
+) -> list[Example] | list[Row]:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path.")
+    if holds_files(path):
+        try:
+            return read_folder(path, labels, groups, kind, known)
+        except HasNoLabels:
+            if rows := _read_own_table(path):
+                return rows
+            raise
+    if path.suffix.lower() in HDF5_SUFFIXES:
+        return read_rows(read_hdf5(path))
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        return read_csv(path)
+    raise InputError(f"Expected a folder, a .zip, a .csv or an .h5 file, got {path}.")
 
 
-def _from_rows(rows: Sequence[tuple[Any, ...]], where: str) -> list[Example]:
-    if not rows:
-        raise InputError(f"{where} lists no examples. Add some.")
-    examples = []
-    for number, (source, label, *rest) in enumerate(rows):
-        kind: Kind | None
-        if isinstance(source, str | os.PathLike):
-            source = Path(source)
-            name, kind = str(source), kind_of(source)
-        else:
-            source = np.asarray(source)
-            is_sound = source.ndim == 1 or source.shape[1:] in [(1,), (2,)]
-            name, kind = f"{where}[{number}]", "sound" if is_sound else "picture"
-        if kind is None:
-            raise InputError(f"{where} lists {name}, which is no sound or picture. Remove it.")
-        group = clean_label(rest[0]) if rest and rest[0] is not None else None
-        examples.append(Example(source, name, kind, clean_label(label), group))
-    return examples
+def _read_own_table(folder: Path) -> list[Row]:
+    """The rows of the CSV that lies beside a folder's unsorted files, as on Kaggle."""
+    paths = [path for path in sorted(folder.glob("[!.]*.csv")) if "submission" not in path.name]
+    if len(paths) > 1:
+        usable = []
+        for path in paths:
+            with suppress(InputError):
+                usable += [path] if read_csv(path) else []
+        paths = usable
+    if len(paths) > 1:
+        names = progress.listed(path.name for path in paths)
+        raise InputError(f"{folder} has labels in several tables: {names}. Give one of them.")
+    if paths:
+        progress.note(f"Taking the labels from {paths[0]}.")
+    return read_csv(paths[0]) if paths else []
+
+
+def _example(row: Row, where: str, number: int, kind: str | None, rate: int | None) -> Example:
+    source = as_source(row.input, f"{where}[{number}]", rate)
+    is_wanted = kind and isinstance(source, InMemory) and KINDS[kind].recognizes(source)
+    found: Any = kind if is_wanted else kind_of(source)
+    if found is None and isinstance(source, Path) and not source.exists():
+        raise InputError(f"{where} lists {source}, and there is no such file. Check the path.")
+    if found is None:
+        raise InputError(
+            f"{where} lists {source}, which is none of the {any_kind()} that can be read."
+        )
+    return Example(source, found, row.label, row.group, row.part)
 
 
 def _with_groups(examples: list[Example], groups: Any) -> list[Example]:
     if isinstance(groups, str):
-        groups = [match_name(groups, Path(example.name), "groups") for example in examples]
+        groups = [match_name(groups, example.name, "groups") for example in examples]
     if len(groups) != len(examples):
         raise InputError(f"Got {len(groups)} groups for {len(examples)} examples.")
-    return [replace(e, group=clean_label(g)) for e, g in zip(examples, groups, strict=True)]
+    return [
+        replace(example, group=clean_label(group))
+        for example, group in zip(examples, groups, strict=True)
+    ]

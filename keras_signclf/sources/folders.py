@@ -1,133 +1,113 @@
-"""Labelled files in folders: one for each class, or a pattern in their names."""
+"""Labelled files in a folder or an archive: a folder for each class, or a pattern in the names."""
 
-import os
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..core import progress
-from ..core.errors import InputError
-from ..core.example import Example, Part, clean_label, natural_order
-from ..kinds.registry import Kind, kind_of
+from ..core.errors import HasNoLabels, InputError
+from ..core.example import Example, classes_of, clean_label, natural_order
+from ..kinds import kind_of
+from ..kinds.registry import any_kind
+from .listing import ListedFile, list_files
+from .nesting import class_depth
+from .parts import Folders, take_out_parts
+from .patterns import match_name, suggest_labels
 
-_PARTS: dict[Part, str] = {
-    "train": "train(ing)?",
-    "validation": "(val|valid|validation|dev)",
-    "test": "test(ing)?",
-}
-_CLUTTER = {"__MACOSX", "@eaDir", "__pycache__", "Thumbs.db", "desktop.ini"}
-
-
-def list_files(folder: Path) -> list[Path]:
-    """Every visible file below `folder`, in natural order."""
-    return list(_walk(folder, frozenset()))
+_MIN_SHARE_OF_ONE_KIND = 2 / 3
 
 
 def read_folder(
-    root: Path, labels: str | None, kind: Kind | None, known_classes: Collection[str]
+    root: Path,
+    labels: str | None,
+    groups: str | None,
+    kind: str | None,
+    known_classes: Collection[str],
 ) -> list[Example]:
-    kind, paths = _media_files(root, kind)
-    places = {path: path.relative_to(root).parts for path in paths}
-    places = _unwrap(places, known_classes)
-    parts = _parts({place[0] for place in places.values() if len(place) > 1}, known_classes)
-    examples, loose = [], []
-    for path, place in places.items():
-        part = parts.get(place[0])
-        folders = place[1:-1] if part else place[:-1]
+    """The examples in `root`. `labels` and `groups` are the user's patterns."""
+    kind, files = files_of_one_kind(root, kind)
+    places = _unwrap([tuple(map(clean_label, file.place[:-1])) for file in files], known_classes)
+    located = take_out_parts(places, known_classes, labels is not None)
+    examples, class_folders, loose = [], [], []
+    for file, (folders, part) in zip(files, located, strict=True):
         if labels is not None:
-            label = match_name(labels, path, "labels")
+            label = match_name(labels, str(file.source), "labels")
+            examples.append(Example(file.source, kind, label, part=part))
         elif folders:
-            label = clean_label(folders[0])
+            examples.append(Example(file.source, kind, folders[0], part=part))
+            class_folders.append(folders)
         else:
-            loose.append(path)
-            continue
-        examples.append(Example(path, str(path), kind, label, part=part))
+            loose.append(file)
     if not examples:
-        raise InputError(
-            f"{root} has no class folders. Put each class's files in a folder of its own, or "
-            f"take labels from names like {loose[0].name}: --labels '^([^_]+)_' (labels=)."
-        )
+        advice = "Put each class's files in a folder of its own"
+        if suggestion := suggest_labels([file.place[-1] for file in loose]):
+            raise HasNoLabels(
+                f"{root} has no class folders. {advice}, or use the names: {suggestion}."
+            )
+        raise HasNoLabels(f"{root} has no class folders. {advice}, or list them in a CSV.")
     _note_left_out(loose, "outside the class folders")
-    return examples
+    if labels is not None:
+        return examples
+    return _with_nesting(examples, _unwrap(class_folders, known_classes), groups, known_classes)
 
 
-def match_name(pattern: str, path: Path, option: str) -> str:
-    """The first group of `pattern`, or all that it matches, in the file's name or else path."""
-    try:
-        match = re.search(pattern, path.name) or re.search(pattern, path.as_posix())
-    except re.error as error:
-        raise InputError(f"--{option} {pattern} is no regular expression: {error}.") from error
-    text = match and match.group(1 if match.re.groups else 0)
-    if not text:
-        raise InputError(f"--{option} {pattern} does not match {path}. Change one of them.")
-    return clean_label(text)
-
-
-def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
-    if (real := folder.resolve()) in ancestors:  # A link that leads back up.
-        return
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: natural_order(entry.name))
-    except OSError as error:
-        raise InputError(f"Cannot list {folder}: {error.strerror}.") from error
-    for entry in entries:
-        if entry.name.startswith(".") or entry.name in _CLUTTER:
-            continue
-        if os.path.isdir(entry):
-            yield from _walk(folder / entry.name, ancestors | {real})
-        else:
-            yield folder / entry.name
-
-
-def _media_files(root: Path, kind: Kind | None) -> tuple[Kind, list[Path]]:
-    files = list_files(root)
-    counts = Counter(found for path in files if (found := kind_of(path)))
+def files_of_one_kind(root: Path, kind: str | None) -> tuple[str, list[ListedFile]]:
+    """The files of `kind` if there are any, or else of the kind that most files have."""
+    by_kind: dict[str | None, list[ListedFile]] = defaultdict(list)
+    for file in list_files(root):
+        by_kind[kind_of(file.source)].append(file)
+    counts = Counter({name: len(files) for name, files in by_kind.items() if name})
     if not counts:
-        raise InputError(f"{root} holds no sounds or pictures. Check the path.")
+        raise InputError(f"{root} holds no {any_kind()}. Check the path.")
     commonest, count = counts.most_common(1)[0]
-    if kind is None and count < 2 / 3 * counts.total():
-        raise InputError(
-            f"{root} holds {counts['sound']} sounds and {counts['picture']} pictures. "
-            "A model takes one kind: move the others away."
-        )
-    wanted = kind if kind in counts and kind else commonest
-    _note_left_out([path for path in files if kind_of(path) != wanted], f"other than {wanted}s")
-    return wanted, [path for path in files if kind_of(path) == wanted]
+    if kind is None and count < _MIN_SHARE_OF_ONE_KIND * counts.total():
+        mix = " and ".join(progress.counted(count, name) for name, count in counts.items())
+        raise InputError(f"{root} holds {mix}. A model takes one kind: move the others away.")
+    wanted = kind if kind and kind in counts else commonest
+    others = [file for name, files in by_kind.items() if name != wanted for file in files]
+    _note_left_out(others, f"other than {wanted}s")
+    return wanted, by_kind[wanted]
 
 
-def _unwrap(
-    places: dict[Path, tuple[str, ...]], known_classes: Collection[str]
-) -> dict[Path, tuple[str, ...]]:
+def _unwrap(places: list[Folders], known_classes: Collection[str]) -> list[Folders]:
     """Steps into a lone outer folder, such as unpacking an archive leaves."""
-    while True:
-        nested = {path: place for path, place in places.items() if len(place) > 1}
-        tops = {clean_label(place[0]) for place in nested.values()}
-        is_lone = len(tops) == 1 and not tops & set(known_classes)
-        if not is_lone or any(len(place) < 3 for place in nested.values()):
-            return places
-        places = places | {path: place[1:] for path, place in nested.items()}
+    nested = [folders for folders in places if folders]
+    tops = {folders[0] for folders in nested}
+    is_lone = len(tops) == 1 and tops.isdisjoint(known_classes)
+    if not is_lone or all(len(folders) < 2 for folders in nested):
+        return places
+    return _unwrap([folders[1:] for folders in places], known_classes)
 
 
-def _parts(folders: set[str], known_classes: Collection[str]) -> dict[str, Part]:
-    """Maps `train`, `val` and `test` folders to parts, unless they are among the classes."""
-    parts = {
-        folder: part
-        for folder in folders - set(known_classes)
-        for part, pattern in _PARTS.items()
-        if re.fullmatch(pattern + r"([-_ ].+|set|data)?", folder, re.IGNORECASE)
-    }
-    sides = set(parts.values())
-    if "train" not in sides or len(sides) < 2:
-        return {}
-    if others := sorted(folders - set(parts)):
-        raise InputError(
-            f'The folders {", ".join(sorted(parts))} look like a split, but "{others[0]}" is '
-            "beside them. Move it away, or give the training folder itself."
-        )
-    return parts
+def _with_nesting(
+    examples: list[Example],
+    places: list[Folders],
+    groups: str | None,
+    known_classes: Collection[str],
+) -> list[Example]:
+    """Takes each label from the right level of folders, and each group from the other."""
+    loose = [example for example, folders in zip(examples, places, strict=True) if not folders]
+    if loose:  # One class, some of whose files lie in further folders.
+        return examples
+    given = [match_name(groups, example.name, "groups") for example in examples] if groups else None
+    depth = class_depth(places, known_classes, given)
+    examples = [replace(e, label=f[depth or 0]) for e, f in zip(examples, places, strict=True)]
+    if depth is None or given:
+        return examples
+    pairs = {(folders[depth], folders[1 - depth]) for folders in places}
+    can_be_split = min(Counter(label for label, _ in pairs).values()) >= 2
+    names = sorted({group for _, group in pairs}, key=natural_order)
+    progress.note(
+        f"Took the folders {progress.listed(classes_of(examples))} for classes, and "
+        f"{progress.listed(names)} for people or recordings."
+    )
+    if not can_be_split:
+        return examples
+    return [replace(e, group=f[1 - depth]) for e, f in zip(examples, places, strict=True)]
 
 
-def _note_left_out(paths: list[Path], why: str) -> None:
-    if paths:
-        progress.note(f"Left out {progress.counted(len(paths), 'file')} {why}, such as {paths[0]}.")
+def _note_left_out(files: Sequence[ListedFile], why: str) -> None:
+    if files:
+        count = progress.counted(len(files), "file")
+        progress.note(f"Left out {count} {why}, such as {files[0].source}.")

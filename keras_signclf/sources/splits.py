@@ -1,8 +1,8 @@
 """Seeded splits that keep a group, and the copies of a file, on one side."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -10,138 +10,162 @@ from scipy.sparse import coo_array
 from ..core import progress
 from ..core.errors import InputError
 from ..core.example import Example, classes_of
-from ..core.progress import counted
+from ..core.progress import counted, listed
 from .decoding import Decoded
-from .finding import Data, check_labels, find_examples, find_test_examples, name_of
+from .finding import Data, Groups, check_labels, find_examples, held_out_part, name_of
 
-Validation = float | Data | None
+Validation: TypeAlias = "float | Data | None"
+"""The fraction to hold out, or other data."""
+
 DEFAULT_FRACTION = 0.2
-_MOST_OF_A_CLASS = 0.75
+
+
+@dataclass(frozen=True)
+class Split:
+    """The indices to train on and to validate on, and a `caveat` on what was not held out."""
+
+    training: np.ndarray
+    validation: np.ndarray
+    caveat: str | None = None
 
 
 def find_training_examples(
-    data: Data, validation: Validation, *, groups: Any = None, **options: Any
+    data: Data,
+    validation: Validation,
+    *,
+    labels: str | None = None,
+    groups: Groups = None,
+    kind: str | None = None,
+    known_classes: tuple[str, ...] = (),
+    sampling_rate: int | None = None,
 ) -> tuple[list[Example], float]:
     """The examples to decode, and the fraction of them that is still to be held out.
 
     Those that the user chose for validation, by a `val` folder or as other data, are marked.
-    A `test` folder is left out, so that no choice is ever made on it.
+    A test part is left out, so that no choice is ever made on it.
     """
-    found = find_examples(data, groups=groups, **options)
+    found = find_examples(
+        data,
+        labels=labels,
+        groups=groups,
+        kind=kind,
+        known_classes=known_classes,
+        sampling_rate=sampling_rate,
+    )
     examples = [example for example in found if example.part != "test"]
+    if not examples:
+        raise InputError(f"{name_of(data)} holds only test files. Give the training files.")
     if len(examples) < len(found):
         progress.note(f"Kept the {len(found) - len(examples)} test files aside for `evaluate`.")
-    if validation is None and any(example.part == "validation" for example in examples):
-        training = [example for example in examples if example.part != "validation"]
+    training = [example for example in examples if example.part != "validation"]
+    if validation is None and 0 < len(training) < len(examples):
         check_labels(examples, classes_of(training), name_of(data))
         return examples, 0.0
     examples = [replace(example, part=None) for example in examples]
-    if validation is None or isinstance(validation, int | float):
-        fraction = DEFAULT_FRACTION if validation is None else validation
-        if not 0 <= fraction < 1:
-            raise InputError(f"Expected `validation` from 0 up to 1, such as 0.2, got {fraction}.")
-        return examples, fraction
-    options |= {"kind": examples[0].kind, "known_classes": classes_of(examples)}
-    pattern = groups if isinstance(groups, str) else None
-    held_out = find_test_examples(validation, groups=pattern, **options)
+    if validation is None:
+        return examples, DEFAULT_FRACTION
+    if isinstance(validation, Real):
+        if not 0 <= float(validation) < 1:
+            raise InputError(
+                f"Expected `validation` from 0 up to 1, such as 0.2, got {validation}."
+            )
+        return examples, float(validation)
+    others = find_examples(
+        validation,
+        labels=labels,
+        groups=groups if isinstance(groups, str) else None,
+        kind=examples[0].kind,
+        known_classes=classes_of(examples),
+        sampling_rate=sampling_rate,
+    )
+    held_out = held_out_part(others, name_of(validation))
     return examples + [replace(example, part="validation") for example in held_out], 0.0
 
 
-def split(data: Decoded, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The indices to train on and to validate on."""
-    chosen = np.array([example.part == "validation" for example in data.examples])
-    if not chosen.any():
-        return hold_out(data, np.arange(len(chosen)), fraction, seed)
-    units = data.units
-    leaked = chosen & np.isin(units, units[~chosen])
-    if leaked.sum() == chosen.sum():
-        raise InputError(
-            "Every validation file is a copy of a training file or shares a group with one, such "
-            f"as {data.examples[leaked.argmax()].name}. Validate on other files."
-        )
-    if leaked.any():
-        progress.note(
-            f"Left out {counted(leaked.sum(), 'validation file')} with a copy or a group in "
-            f"training, such as {data.examples[leaked.argmax()].name}."
-        )
-    return np.flatnonzero(~chosen), np.flatnonzero(chosen & ~leaked)
+def split(data: Decoded, fraction: float, seed: int) -> Split:
+    """Holds out the examples that the user chose, or else about `fraction` of each class."""
+    is_chosen = np.array([example.part == "validation" for example in data.examples])
+    if is_chosen.any():
+        return _chosen_split(data, is_chosen)
+    return random_split(data, np.arange(len(is_chosen)), fraction, seed)
 
 
-def hold_out(
-    data: Decoded, indices: np.ndarray, fraction: float, seed: int, *, strict: bool = True
-) -> tuple[np.ndarray, np.ndarray]:
-    """Holds out about `fraction` of each class. If `strict`, every class is on both sides."""
+def random_split(data: Decoded, indices: np.ndarray, fraction: float, seed: int) -> Split:
+    """Holds out about `fraction` of each class that consists of more than copies of one file."""
     if not fraction:
-        return indices, indices[:0]
+        return Split(indices, indices[:0])
     names = classes_of(data.examples)
-    units = np.unique(data.units[indices], return_inverse=True)[1]
+    labels = data.labels(names)
+    is_held = hold_out(data.units[indices], labels[indices], fraction, seed)
+    unscored = np.setdiff1d(labels[indices], labels[indices[is_held]])
+    if not len(unscored):
+        return Split(indices[~is_held], indices[is_held])
+    for label in unscored:
+        _refuse_unless_copies(data, indices[labels[indices] == label], names[label])
+    why = (
+        f"all files of {listed(names[label] for label in unscored)} are copies of each other, and "
+        "a score on a copy would only measure memory. Add separate photos or recordings."
+    )
+    if len(names) - len(unscored) < 2:
+        return Split(indices, indices[:0], f"There is no validation score: {why}")
+    classes = counted(len(unscored), "class")
+    return Split(indices[~is_held], indices[is_held], f"Validation leaves out {classes}: {why}")
+
+
+def hold_out(units: np.ndarray, labels: np.ndarray, fraction: float, seed: int) -> np.ndarray:
+    """Marks whole `units` that make up about `fraction` of each class, but never all of one."""
+    units = np.unique(units, return_inverse=True)[1]
     units = np.random.default_rng(seed).permutation(units.max() + 1)[units]
-    counts = coo_array((np.ones(len(units), int), (units, data.labels(names)[indices]))).toarray()
+    counts = coo_array((np.ones(len(units), int), (units, labels))).toarray()
     totals = counts.sum(axis=0)
     wanted = np.maximum(1, np.round(fraction * totals))
-    held, taken = np.zeros_like(totals), np.zeros(len(counts), bool)
+    held, is_taken = np.zeros_like(totals), np.zeros(len(counts), bool)
 
     def harm(unit: int) -> float:
         """How much further from the wanted counts holding out this unit would lead."""
         after = held + counts[unit]
-        if taken[unit] or ((after == totals) & (totals > 0)).any():
+        if is_taken[unit] or ((after == totals) & (totals > 0)).any():
             return np.inf
         return float((((after - wanted) ** 2 - (held - wanted) ** 2) / wanted).sum())
 
+    def take(unit: int) -> None:
+        held[:] += counts[unit]
+        is_taken[unit] = True
+
+    # First a unit for each class, from the rarest, and then every other unit that helps.
     for label in np.argsort(totals, kind="stable"):
         if held[label] or not totals[label]:
             continue
         holders = np.flatnonzero(counts[:, label]).tolist()
-        unit = next((unit for unit in holders if harm(unit) < 0), None)
-        unit = min(holders, key=harm) if unit is None else unit
+        helpful = next((unit for unit in holders if harm(unit) < 0), None)
+        unit = min(holders, key=harm) if helpful is None else helpful
         if harm(unit) < np.inf:
-            held += counts[unit]
-            taken[unit] = True
-        elif strict:
-            raise InputError(
-                f'The class "{names[label]}" cannot be on both sides of the split: it has one '
-                "file, one group, or only copies. Add files to it, or use --validation 0."
-            )
+            take(unit)
     for unit in range(len(counts)):
         if harm(unit) < 0:
-            held += counts[unit]
-            taken[unit] = True
-    return indices[~taken[units]], indices[taken[units]]
+            take(unit)
+    return is_taken[units]
 
 
-def block_folds(data: Decoded, indices: np.ndarray, num_folds: int) -> list[np.ndarray]:
-    """Folds made of runs of neighbouring files, for scores inside the training data.
-
-    Files with neighbouring names tend to share a speaker or a recording, so these folds
-    resemble new data more than random ones do, even when no groups are given. A group or a
-    chain of near copies that holds most of a class is in no fold, as every fit needs it.
-    """
-    labels = data.labels(classes_of(data.examples))[indices]
-    position = np.empty(len(indices))
-    for label in np.unique(labels):
-        members = labels == label
-        position[members] = (np.arange(members.sum()) + 0.5) / members.sum()
-    units = data.units[indices]
-    counts = coo_array((np.ones(len(units)), (units, labels))).tocsr().tocoo()
-    is_most = counts.data > _MOST_OF_A_CLASS * np.bincount(labels)[counts.col]
-    can_leave = ~np.isin(units, counts.row[is_most])
-    units = np.unique(units[can_leave], return_inverse=True)[1]
-    middle = np.bincount(units, position[can_leave]) / np.bincount(units)
-    folds = (middle[units] * num_folds).astype(int)
-    if len(set(folds)) == 1:  # The groups are interleaved.
-        folds = units % num_folds
-    return [indices[can_leave][folds == fold] for fold in np.unique(folds)]
-
-
-def stratified_folds(data: Decoded, num_folds: int, seed: int) -> Sequence[np.ndarray]:
-    """Random folds with equal shares of each class, for cross-validation."""
-    from sklearn.model_selection import StratifiedGroupKFold
-
-    units, labels = data.units, data.labels(classes_of(data.examples))
-    most = min(units.max() + 1, np.bincount(labels).max())
-    if not 2 <= num_folds <= most:
+def _refuse_unless_copies(data: Decoded, members: np.ndarray, name: str) -> None:
+    has_groups = any(data.examples[index].group for index in members)
+    are_copies = len(set(data.copies[members])) == 1
+    if len(members) == 1 or (has_groups and not are_copies):
         raise InputError(
-            f"Expected 2 to {most} folds, the number of separate files or groups, got {num_folds}."
+            f'The class "{name}" cannot be on both sides of the split: it has one file or one '
+            "group. Add files to it, or use --validation 0."
         )
-    splitter = StratifiedGroupKFold(num_folds, shuffle=True, random_state=seed)
-    return [fold for _, fold in splitter.split(labels, labels, units) if len(fold)]
+
+
+def _chosen_split(data: Decoded, is_chosen: np.ndarray) -> Split:
+    has_leaked = is_chosen & np.isin(data.units, data.units[~is_chosen])
+    training, validation = np.flatnonzero(~is_chosen), np.flatnonzero(is_chosen & ~has_leaked)
+    if not has_leaked.any():
+        return Split(training, validation)
+    name = data.examples[has_leaked.argmax()].short_name
+    why = f"with a copy or a group in training, such as {name}."
+    if not len(validation):
+        return Split(training, validation, f"There is no validation score: it has only files {why}")
+    return Split(
+        training, validation, f"Validation leaves out {counted(has_leaked.sum(), 'file')} {why}"
+    )

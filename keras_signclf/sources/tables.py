@@ -1,21 +1,51 @@
-"""Labelled files listed in a CSV, and labelled pictures in the SIGNS `.h5` files."""
+"""Labelled files that a CSV or a pandas table lists."""
 
 import csv
 import io
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
-import numpy as np
 
 from ..core.errors import InputError
-from ..core.example import clean_label
+from ..core.example import Part, clean_label
+from .locating import Locator
+from .parts import part_named
+from .rows import Row
 
-Row = tuple[Path, str, str | None]
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+
+# Each column's usual names, the most telling first.
+_PATHS = (
+    "path", "filepath", "imagepath", "audiopath", "filename", "fname", "file", "slicefilename",
+    "imagename", "image", "img", "audio", "imageid", "id",
+)  # fmt: skip
+_LABELS = ("label", "labels", "classname", "class", "category", "species", "target")
+_SPLITS = ("split", "subset", "set", "partition", "usage")
+_START = re.compile(r"(start|begin|onset|offset|t0|tmin|from)(time)?(s|sec|secs|seconds|ms)?")
+_END = re.compile(r"(end|stop|offset|duration|t1|tmax|to)(time)?(s|sec|secs|seconds|ms)?")
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """The positions of the columns that matter."""
+
+    path: int
+    label: int
+    group: int | None
+    split: int | None
+
+
+def is_table(data: object) -> bool:
+    """Whether this is a pandas table."""
+    return hasattr(data, "columns") and hasattr(data, "itertuples")
 
 
 def read_csv(path: Path) -> list[Row]:
-    """The (path, label, group) of each row below the header."""
+    """The rows below the header."""
     text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError(f"{path} is not text in a known encoding. Save it as CSV UTF-8.")
@@ -26,65 +56,125 @@ def read_csv(path: Path) -> list[Row]:
     try:
         delimiter = csv.Sniffer().sniff(lines[start], delimiters=",;\t|").delimiter
         reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-        header = _columns(next(reader))
-        if any(header.count(name) > 1 for name in ("path", "label", "group")):
-            raise InputError(f"{path} has two columns of the same name. Remove one.")
-        rows = [
-            _row(header, cells, path, start + reader.line_num)
+        header = next(reader)
+        records = [
+            (f"line {start + reader.line_num}", [cell.strip() or None for cell in cells])
             for cells in reader
-            if "".join(cells).strip() and _columns(cells) != header
+            if _plain(cells) != _plain(header)
         ]
     except csv.Error as error:
         raise InputError(f"{path} is not a valid CSV ({error}). Check its quotes.") from error
-    _refuse_case_variants("labels", {label for _, label, _ in rows}, path)
-    _refuse_case_variants("groups", {group for _, _, group in rows if group}, path)
+    return _read_rows(header, records, str(path), Locator(path.parent, path.stem))
+
+
+def read_table(table: Any) -> list[Row]:
+    """The rows of a pandas table. Its paths start at the working folder."""
+    cells = table.astype(object).where(table.notna(), None)
+    records = [(f"row {index}", values) for index, *values in cells.itertuples(name=None)]
+    return _read_rows(list(map(str, table.columns)), records, "The table", None)
+
+
+def input_column(table: Any) -> Any:
+    """The column of a pandas table that holds the inputs."""
+    position = _position(_plain(map(str, table.columns)), _PATHS)
+    if position is None:
+        raise InputError('The table has no column "path". Give the column of inputs itself.')
+    return table.iloc[:, position]
+
+
+def _read_rows(
+    header: list[str],
+    records: Sequence[tuple[str, list[Any]]],
+    where: str,
+    locator: Locator | None,
+) -> list[Row]:
+    records = [(place, cells) for place, cells in records if any(c is not None for c in cells)]
+    for place, cells in records:
+        if any(cell is not None for cell in cells[len(header) :]):
+            raise InputError(
+                f"{where}, {place}, has more cells than the header. "
+                "Put quotes around a cell that holds the separator."
+            )
+        cells += [None] * (len(header) - len(cells))
+    _refuse_stretches(header, where)
+    columns = _find_columns(header, [cells for _, cells in records], where)
+    rows = [_read_row(cells, columns, f"{where}, {place},", locator) for place, cells in records]
+    _refuse_case_variants("labels", {row.label for row in rows}, where)
+    _refuse_case_variants("groups", {row.group for row in rows if row.group}, where)
     return rows
 
 
-def read_hdf5(path: Path) -> tuple[np.ndarray, np.ndarray]:
-    """The arrays whose names end in `_x` and `_y`."""
-    import h5py
+def _read_row(cells: list[Any], columns: _Columns, where: str, locator: Locator | None) -> Row:
+    for name, position in (("path", columns.path), ("label", columns.label)):
+        if cells[position] is None:
+            raise InputError(f"{where} has no {name}. Fill it in or delete the row.")
+    group = None if columns.group is None else cells[columns.group]
+    part: Part | None = None
+    if columns.split is not None and not (part := part_named(str(cells[columns.split]))):
+        raise InputError(
+            f'{where} has the split "{cells[columns.split] or ""}". '
+            'Write "train", "validation" or "test" there, or remove the column.'
+        )
+    source = locator.find(cells[columns.path]) if locator else cells[columns.path]
+    label = clean_label(cells[columns.label])
+    return Row(source, label, None if group is None else clean_label(group), part)
 
-    try:
-        with h5py.File(path) as file:
-            stems = [key[:-1] for key in file if key.endswith("_x") and key[:-1] + "y" in file]
-            if len(stems) != 1:
-                raise InputError(
-                    f"{path} should hold one pair of arrays like train_set_x and train_set_y, "
-                    f"but holds: {', '.join(file)}."
-                )
-            return file[stems[0] + "x"][:], file[stems[0] + "y"][:].ravel()
-    except OSError as error:
-        raise InputError(f"{path} is not a readable HDF5 file. Get it again.") from error
+
+def _plain(names: Iterable[str]) -> list[str]:
+    """Such as "filename" for "File Name" or "file_name"."""
+    return [re.sub(r"[\W_]", "", name.lower()) for name in names]
 
 
-def _columns(cells: list[str]) -> list[str]:
-    return [cell.strip().lower() for cell in cells]
+def _position(names: list[str], wanted: Iterable[str]) -> int | None:
+    return next((names.index(name) for name in wanted if name in names), None)
+
+
+def _path_and_label(names: list[str]) -> tuple[int, int] | None:
+    path, label = _position(names, _PATHS), _position(names, _LABELS)
+    named = [position for position, name in enumerate(names) if name]
+    if path is not None and label is None and len(named) == 2:  # Such as "id,breed".
+        (label,) = set(named) - {path}
+        label = None if names[label] in (*_PATHS, *_SPLITS, "group") else label
+    return None if path is None or label is None else (path, label)
 
 
 def _is_header(line: str) -> bool:
-    return {"path", "label"} <= set(_columns(re.split(r'[,;\t|"]', line)))
+    return _path_and_label(_plain(re.split(r"[,;\t|]", line))) is not None
 
 
-def _row(header: list[str], cells: list[str], path: Path, line: int) -> Row:
-    if "".join(cells[len(header) :]).strip():
+def _find_columns(header: list[str], rows: list[list[Any]], where: str) -> _Columns:
+    names = _plain(header)
+    found = _path_and_label(names)
+    if found is None:
+        raise InputError(f'{where} needs the columns "path" and "label". Rename those it has.')
+    split = _position(names, _SPLITS)
+    # Only "split" is sure to mean one: a "set" may be anything.
+    if split is not None and names[split] != "split":
+        split = split if any(part_named(str(cells[split])) for cells in rows) else None
+    columns = _Columns(*found, _position(names, ["group"]), split)
+    if any(at is not None and names.count(names[at]) > 1 for at in vars(columns).values()):
+        raise InputError(f"{where} has two columns of the same name. Remove one.")
+    return columns
+
+
+def _refuse_stretches(header: list[str], where: str) -> None:
+    named = list(zip(header, _plain(header), strict=True))
+    starts = [column for column, name in named if _START.fullmatch(name)]
+    ends = [column for column, name in named if _END.fullmatch(name) and column not in starts[:1]]
+    if starts and ends:
         raise InputError(
-            f"{path}, line {line}, has more cells than the header. "
-            "Put quotes around a cell that holds the separator."
+            f'{where} labels stretches of recordings, in the columns "{starts[0]}" and '
+            f'"{ends[0]}", and only whole files can be read. Cut each stretch into a file of its '
+            "own, and list those without the two columns."
         )
-    row = {name: cell.strip() for name, cell in zip(header, cells, strict=False)}
-    for column in ("path", "label"):
-        if not row.get(column):
-            raise InputError(f"{path}, line {line}, has no {column}. Fill it in or delete the row.")
-    file = path.parent / Path(row["path"].replace("\\", "/")).expanduser()
-    return file, clean_label(row["label"]), clean_label(row.get("group", "")) or None
 
 
-def _refuse_case_variants(what: str, values: set[str], path: Path) -> None:
+def _refuse_case_variants(what: str, values: set[str], where: str) -> None:
     seen: dict[str, str] = {}
     for value in sorted(values):
-        if (other := seen.setdefault(value.casefold(), value)) != value:
+        other = seen.setdefault(value.casefold(), value)
+        if other != value:
             raise InputError(
-                f'{path} has the {what} "{other}" and "{value}", which differ only in case. '
+                f'{where} has the {what} "{other}" and "{value}", which differ only in case. '
                 "Spell them alike, or give them different names."
             )

@@ -7,40 +7,49 @@ from typing import Any
 import keras
 
 Logs = dict[str, Any] | None
-_WARM_UP = 0.15
+RATE_CALLBACKS = (keras.callbacks.LearningRateScheduler, keras.callbacks.ReduceLROnPlateau)
+_WARM_UP_SHARE = 0.15
 
 
-class OneCycle(keras.callbacks.Callback):
-    """Raises the learning rate to its set value, then lowers it along a cosine.
+class CosineSchedule(keras.callbacks.Callback):
+    """Warms the learning rate up to `peak` times its set value, then lowers it along a cosine.
 
-    It multiplies the current rate, so that a user's callback can change the rate as well.
+    A schedule inside the optimizer would be traced into the step, and so fix the number of steps
+    for every later fit. This one also gives way for good once another callback sets the rate.
     """
 
     def __init__(self, steps_per_epoch: int, epochs: int, peak: float = 1.0) -> None:
         super().__init__()
-        self._steps_per_epoch, self._total, self._peak = (
-            steps_per_epoch,
-            steps_per_epoch * epochs,
-            peak,
+        self._steps_per_epoch, self._num_steps = steps_per_epoch, steps_per_epoch * epochs
+        warm_up = _WARM_UP_SHARE * self._num_steps
+        self._factor = keras.optimizers.schedules.CosineDecay(
+            0.0, self._num_steps - warm_up, warmup_target=peak, warmup_steps=warm_up
         )
-        self._epoch, self._factor = 0, 1.0
+        self._epoch, self._has_given_way = 0, False
+        self._base_rate = self._last_rate = math.nan
+
+    def on_train_begin(self, logs: Logs = None) -> None:
+        self._base_rate = self._last_rate = self._current_rate()
 
     def on_epoch_begin(self, epoch: int, logs: Logs = None) -> None:
         self._epoch = epoch
 
     def on_train_batch_begin(self, batch: int, logs: Logs = None) -> None:
+        # The middle of the steps that run before the next call.
         step = self._epoch * self._steps_per_epoch + batch + self.model.steps_per_execution / 2
-        share = min(step, self._total - 0.5) / self._total
-        falling = (1 + math.cos(math.pi * max(0, share - _WARM_UP) / (1 - _WARM_UP))) / 2
-        self._scale_to(self._peak * min(share / _WARM_UP, falling))
+        self._set_rate(self._base_rate * float(self._factor(min(step, self._num_steps - 0.5))))
 
-    def on_train_end(self, logs: Logs = None) -> None:
-        self._scale_to(1.0)
+    def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
+        self._set_rate(self._base_rate)  # What other callbacks see, and what remains.
 
-    def _scale_to(self, factor: float) -> None:
-        rate = self.model.optimizer.learning_rate
-        rate.assign(rate.numpy() * factor / self._factor)
-        self._factor = factor
+    def _current_rate(self) -> float:
+        return float(self.model.optimizer.learning_rate.numpy())
+
+    def _set_rate(self, rate: float) -> None:
+        self._has_given_way |= self._current_rate() != self._last_rate
+        if not self._has_given_way:
+            self.model.optimizer.learning_rate.assign(rate)
+            self._last_rate = self._current_rate()
 
 
 class Advance(keras.callbacks.Callback):

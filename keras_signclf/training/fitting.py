@@ -1,138 +1,98 @@
-"""From a learner to a finished, calibrated model."""
+"""From a chosen learner to a finished, calibrated model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import keras
 import numpy as np
-from scipy.special import softmax
 
 from ..core import progress
-from ..core.errors import InputError
+from ..core.sampling import evenly_spaced
+from ..kinds import KINDS
 from ..models.assembly import compile_for_labels
-from ..reports.evaluation import Evaluation
-from ..sources.splits import block_folds, hold_out
-from .calibration import calibrated_loss, fit_handicap, fit_temperature, steady_sounds
+from ..sources.splits import Split, hold_out
+from .calibration import fit_logit_adjustment, fit_temperature
 from .learner import History, Learner
+from .out_of_fold import OutOfFold, has_empty_class, learnable, predict_out_of_fold
 
-_NUM_FOLDS = 4
 _CALIBRATION_FRACTION = 0.1
+_LATE_EPOCHS_SHARE, _LATE_PEAK_RATE = 1 / 6, 0.1
+_FILES_PROFILED_IN_A_CLASS = 40
 
 
 @dataclass(frozen=True)
-class Rehearsal:
-    """Logits for training examples, each from a fit that had not seen it."""
+class Fit:
+    """A trained `learner`, the indices that it `learned` from, and Keras's logs by epoch."""
 
-    indices: np.ndarray
-    logits: np.ndarray
-    labels: np.ndarray
-
-    @property
-    def is_right(self) -> np.ndarray:
-        return self.logits.argmax(axis=1) == self.labels
-
-    @property
-    def loss(self) -> float:
-        return calibrated_loss(self.logits, self.labels)
+    learner: Learner
+    learned: np.ndarray
+    history: History
 
 
-def has_empty_class(learner: Learner, indices: np.ndarray) -> bool:
-    """Whether a class is mostly silence or photos with no hand, so that those are an answer."""
-    labels, is_empty = learner.labels[indices], learner.features.empty[indices]
-    empty = np.flatnonzero(2 * np.bincount(labels, is_empty) > np.bincount(labels))
-    if len(empty) > 1:
-        first, second = (learner.class_names[label] for label in empty[:2])
-        is_sound = learner.features.data.input.kind == "sound"
-        raise InputError(
-            f'Most files of both "{first}" and "{second}" '
-            + (
-                "are silent. Record them again."
-                if is_sound
-                else "show no hand. Use --model image_pretrained."
-            )
-        )
-    return len(empty) == 1
-
-
-def usable(learner: Learner, indices: np.ndarray) -> np.ndarray:
-    """Leaves out the examples that the model will not answer for."""
-    return (
-        indices if has_empty_class(learner, indices) else indices[~learner.features.empty[indices]]
-    )
-
-
-def rehearse(learner: Learner, indices: np.ndarray, epochs: int | None) -> Rehearsal | None:
-    """Scores on blocks of the training data: on all for a linear head, else on the last one."""
-    indices = usable(learner, indices)
-    folds = block_folds(learner.features.data, indices, _NUM_FOLDS)
-    if not folds:
-        return None
-    folds = folds if learner.recipe.is_frozen else folds[-1:]
-    logits = []
-    for fold in folds:
-        learner.start_over()
-        with progress.verbosity(not learner.recipe.is_frozen):
-            title = f"Trying {learner.model.name}"
-            learner.fit(np.setdiff1d(indices, fold), epochs=epochs, title=title)
-        logits.append(learner.logits(fold))
-    learner.start_over()
-    held_out = np.concatenate(folds)
-    return Rehearsal(held_out, np.concatenate(logits), learner.labels[held_out])
-
-
-def finish(
+def fit_and_calibrate(
     learner: Learner,
-    training: np.ndarray,
-    validation: np.ndarray,
+    split: Split,
     *,
     epochs: int | None,
-    seed: int,
-    rehearsal: Rehearsal | None = None,
+    out_of_fold: OutOfFold | None = None,
     callbacks: Sequence[keras.callbacks.Callback] = (),
-) -> History:
-    """Fits on all of `training`, and records in the model what `predict` and `scan` need."""
-    data, answer = learner.features.data, learner.model.layers[-1]
-    abstains = not has_empty_class(learner, training)
-    if abstains and (empty := training[learner.features.empty[training]]).size:
-        is_sound = data.input.kind == "sound"
-        what = progress.counted(len(empty), "silent clip" if is_sound else "photo")
-        why = "" if is_sound else " with no hand found"
-        progress.note(f"Left out {what}{why}, such as {data.examples[empty[0]].name}.")
-    training = usable(learner, training)
-    answer.description = replace(
-        answer.description,
+) -> Fit:
+    """Fits on all of the training side, and records in the model what `predict` and `scan` need."""
+    data, validation = learner.features.data, split.validation
+    training = learnable(learner, split.training)
+    _note_left_out(learner, np.setdiff1d(split.training, training))
+    learner.parts.describe(
         temperature=1.0,
-        abstains=abstains,
-        steady_sounds=steady_sounds(data, training, learner.class_names),
+        abstains=not has_empty_class(learner, split.training),
+        steady_sounds=_steady_profiles(learner, training),
     )
-    if rehearsal is None and learner.recipe.is_frozen:
-        rehearsal = rehearse(learner, training, epochs)
+    if out_of_fold is None and learner.is_linear:
+        out_of_fold = predict_out_of_fold(learner, training, epochs)
     # With nothing else to calibrate on, a few training examples join only at the end.
-    fraction = 0 if rehearsal or len(validation) else _CALIBRATION_FRACTION
-    first, late = hold_out(data, training, fraction, seed, strict=False)
-    history = learner.fit(first, epochs=epochs, validation=validation, callbacks=callbacks)
-    if rehearsal is None and len(unseen := np.concatenate([validation, late])):
-        rehearsal = Rehearsal(unseen, learner.logits(unseen), learner.labels[unseen])
-    if len(late):
-        more = 1 + len(history["loss"]) // 6
-        learner.fit(training, epochs=more, peak_rate=0.1, title="Finishing on every file")
-    if rehearsal:
-        logits = rehearsal.logits
-        if learner.recipe.is_frozen:
-            counts = np.bincount(learner.labels[training], minlength=logits.shape[1])
-            handicap = fit_handicap(logits, rehearsal.labels, counts).astype(np.float32)
-            learner.model.get_layer("logits").bias.assign_add(handicap)
-            logits = logits + handicap
-        temperature = fit_temperature(logits, rehearsal.labels)
-        answer.description = replace(answer.description, temperature=temperature)
-    compile_for_labels(learner.model, learner.model.optimizer)  # Drops graphs traced before.
-    return history
+    is_late = np.zeros(len(training), bool)
+    if out_of_fold is None and not len(validation):
+        units, labels = data.units[training], learner.labels[training]
+        is_late = hold_out(units, labels, _CALIBRATION_FRACTION, learner.seed)
+    history = learner.fit(
+        training[~is_late], epochs=epochs, validation=validation, callbacks=callbacks
+    )
+    if out_of_fold is None and len(unseen := np.concatenate([validation, training[is_late]])):
+        out_of_fold = OutOfFold(unseen, learner.logits(unseen), learner.labels[unseen])
+    if is_late.any():
+        more = 1 + int(len(history["loss"]) * _LATE_EPOCHS_SHARE)
+        learner.fit(
+            training, epochs=more, peak_rate=_LATE_PEAK_RATE, title="Finishing on every file"
+        )
+    if out_of_fold:
+        _calibrate(learner, training, out_of_fold)
+    compile_for_labels(learner.parts.model, learner.parts.model.optimizer)  # Drops stale graphs.
+    return Fit(learner, training, history)
 
 
-def score(learner: Learner, indices: np.ndarray) -> Evaluation:
-    """What `evaluate` would give, from the features at hand."""
-    data, description = learner.features.data, learner.model.layers[-1].description
-    scores = softmax(learner.logits(indices) / description.temperature, axis=1)
-    if description.abstains:
-        scores[learner.features.empty[indices]] = np.nan
-    return Evaluation(learner.class_names, [data.examples[i] for i in indices], scores, data.input)
+def _calibrate(learner: Learner, training: np.ndarray, out_of_fold: OutOfFold) -> None:
+    logits, labels = out_of_fold.logits, out_of_fold.labels
+    if learner.is_linear:
+        counts = np.bincount(learner.labels[training], minlength=logits.shape[1])
+        adjustment = fit_logit_adjustment(logits, labels, counts).astype(np.float32)
+        learner.parts.dense.bias.assign_add(adjustment)
+        logits = logits + adjustment
+    learner.parts.describe(temperature=fit_temperature(logits, labels))
+
+
+def _note_left_out(learner: Learner, indices: np.ndarray) -> None:
+    if len(indices) and (why := learner.features.missing_subject(indices[0])):
+        name = learner.features.data.examples[indices[0]].name
+        progress.note(
+            f"Left out {progress.counted(len(indices), 'file')} ({why.reason}), such as {name}."
+        )
+
+
+def _steady_profiles(learner: Learner, training: np.ndarray) -> dict[str, dict[str, Any]]:
+    data, profiles = learner.features.data, {}
+    for label, name in enumerate(learner.parts.description.class_names):
+        members = training[learner.labels[training] == label]
+        decoded = data.arrays.take(evenly_spaced(members, _FILES_PROFILED_IN_A_CLASS))
+        if profile := KINDS[data.input.kind].steady_profile(data.input, decoded):
+            profiles[name] = profile
+    return profiles

@@ -1,60 +1,74 @@
 """Fitting the part of a model that learns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
+from keras import ops
 
 from ..core import progress
 from ..core.errors import InputError
-from ..data.augmentation import mix_up
-from ..data.batches import batches
-from ..models.head import STANDARDIZE
-from ..runtimes.running import trace
-from .calibration import class_weights, cross_entropy
-from .callbacks import AddLogs, Advance, ForWholeModel, OneCycle
-from .features import Features, frozen_output
-from .recipes import Recipe
+from ..core.outcome import Outcome
+from ..models.family import Recipe
+from ..models.parts import Parts
+from ..runtimes.exported import Run
+from ..runtimes.running import runner, trace
+from .batches import training_batches
+from .calibration import cross_entropy
+from .callbacks import RATE_CALLBACKS, AddLogs, Advance, CosineSchedule, ForWholeModel
+from .features import Features
 from .statistics import set_statistics
 
 History = dict[str, list[float]]
-_STEPS_AT_ONCE = 8
+_STEPS_AT_ONCE, _MIN_EXECUTIONS = 8, 6
 
 
 class Diverged(InputError):
     """The loss stopped being a number."""
 
 
+@dataclass(eq=False)
 class Learner:
-    """Fits `model` in place, on features that were computed once. It can start over cheaply."""
+    """Fits a model in place, on features that were computed once.
 
-    def __init__(self, model: keras.Model, recipe: Recipe, features: Features, seed: int) -> None:
-        self.model, self.recipe, self.features, self._seed = model, recipe, features, seed
-        self.class_names = model.layers[-1].description.class_names
-        self.labels = features.data.labels(self.class_names)
-        if recipe.is_frozen:
-            model.get_layer(STANDARDIZE).trainable = False  # `fit` sets exact statistics.
-        logits = keras.tree.flatten(model.layers[-1].input)[0]
-        self._part = keras.Model(frozen_output(model), logits)
-        self._part.compile(
-            model.optimizer,
-            keras.losses.CategoricalCrossentropy(from_logits=True),
-            metrics=[keras.metrics.CategoricalAccuracy("accuracy")],
-            jit_compile=False,
-        )
-        if not model.optimizer.built:
-            model.optimizer.build(self._part.trainable_variables)
-        self._run = trace(self._part)
-        self._start: list[tuple[Any, np.ndarray]] = []
+    Attributes:
+        parts: The model.
+        recipe: How to fit it.
+        features: What its frozen part gives for each example.
+        seed: Of the batches' order and augmentation.
+    """
 
-    def start_over(self) -> None:
-        """Returns to the weights at the first call, without tracing anything again."""
-        for variable, value in self._start:
-            variable.assign(value)
-        variables = self._part.variables + self.model.optimizer.variables
-        self._start = self._start or [(variable, variable.numpy()) for variable in variables]
+    parts: Parts
+    recipe: Recipe
+    features: Features
+    seed: int
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The number of each example's class."""
+        return self.features.data.labels(self.parts.description.class_names)
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether only a linear head learns, which takes a fraction of a second."""
+        return self.parts.has_linear_head and not self.parts.is_unfrozen
+
+    @contextmanager
+    def undoing(self) -> Iterator[None]:
+        """Takes back all that the block teaches the model, and keeps what it has traced."""
+        variables = self._network.variables + self.parts.model.optimizer.variables
+        values, description = [variable.numpy() for variable in variables], self.parts.description
+        try:
+            yield
+        finally:
+            for variable, value in zip(variables, values, strict=True):
+                variable.assign(value)
+            self.parts.answer.description = description
 
     def fit(
         self,
@@ -72,62 +86,88 @@ class Learner:
         replicas = tf.distribute.get_strategy().num_replicas_in_sync
         batch_size = max(1, min(self.recipe.batch_size, len(indices)) // replicas) * replicas
         steps = max(1, len(indices) // batch_size)
-        if self.recipe.is_frozen:
-            set_statistics(self.model, self.features, indices, self.labels)
+        if self.is_linear:
+            set_statistics(self.parts.standardize, self.features, indices, self.labels)
         # Python's work between steps outweighs a linear head's own. Skip it if nobody watches.
-        self._part.steps_per_execution = 1
         is_watched = validation is not None or callbacks
-        if self.recipe.is_frozen and not is_watched and epochs * steps >= 6 * _STEPS_AT_ONCE:
-            self._part.steps_per_execution, epochs, steps = _STEPS_AT_ONCE, 1, epochs * steps
+        is_long = epochs * steps >= _MIN_EXECUTIONS * _STEPS_AT_ONCE
+        self._network.steps_per_execution = 1
+        if self.is_linear and is_long and not is_watched:
+            self._network.steps_per_execution, epochs, steps = _STEPS_AT_ONCE, 1, epochs * steps
+        dataset = training_batches(
+            self.features,
+            self.labels,
+            indices,
+            num_classes=len(self.parts.description.class_names),
+            recipe=self.recipe,
+            batch_size=batch_size,
+            num_steps=epochs * steps,
+            seed=self.seed,
+        )
         with progress.bar(title, epochs) as advance:
             own: list[Any] = [Advance(advance)]
             if validation is not None and len(validation):
-                own.append(AddLogs(lambda: self.scores(validation, prefix="val_")))
-            if isinstance(self.model.optimizer.learning_rate, keras.Variable):
-                own.append(OneCycle(steps, epochs, peak_rate))
-            watchers = ForWholeModel(own, callbacks, self._part, self.model)
+                own.append(AddLogs(lambda: self._validation_logs(validation)))
+            if not self._has_own_schedule(callbacks):
+                own.append(CosineSchedule(steps, epochs, peak_rate))
+            watchers = ForWholeModel(own, callbacks, self._network, self.parts.model)
             watchers.set_params({"verbose": 0, "epochs": epochs, "steps": steps})
-            history = self._part.fit(
-                self._training_batches(indices, batch_size, epochs * steps),
-                epochs=epochs,
-                steps_per_epoch=steps,
-                callbacks=watchers,
-                shuffle=False,
+            history = self._network.fit(
+                dataset, epochs=epochs, steps_per_epoch=steps, callbacks=watchers, shuffle=False
             ).history
         if not np.isfinite(history["loss"][-1]):
             raise Diverged("Training diverged: the loss is not finite. Lower the learning rate.")
         return history
 
     def logits(self, indices: np.ndarray) -> np.ndarray:
+        """Of these examples, before calibration."""
         return np.concatenate([self._run(rows) for _, rows in self.features.chunks(indices)])
 
-    def scores(self, indices: np.ndarray, prefix: str = "") -> dict[str, float]:
-        """Loss and accuracy. Keras's validation is slower, and fails on uneven device shares."""
+    def accuracy(self, indices: np.ndarray) -> float:
+        """The share of these examples whose likeliest class is right."""
+        return float((self.logits(indices).argmax(axis=1) == self.labels[indices]).mean())
+
+    def outcomes(self, indices: np.ndarray) -> list[Outcome]:
+        """What `predict` would make of these examples, from the features at hand."""
+        description, arrays = self.parts.description, self.features.data.arrays
+        outcomes: list[Outcome] = []
+        for chunk, rows in self.features.chunks(indices):
+            outcomes += map(description.outcome, arrays.take(chunk), self._probabilities(rows))
+        return outcomes
+
+    def _probabilities(self, rows: np.ndarray) -> np.ndarray:
+        if self.parts.is_unfrozen:  # The rows are raw inputs.
+            return runner(self.parts.model, self.parts.description)(rows)
+        inputs = [self._run(rows), rows] if self.parts.can_find_nothing else [self._run(rows)]
+        return ops.convert_to_numpy(self.parts.answer(*map(ops.convert_to_tensor, inputs)))
+
+    @cached_property
+    def _network(self) -> keras.Model:
+        if self.parts.has_linear_head:
+            self.parts.standardize.trainable = False  # `fit` sets exact statistics.
+        network, optimizer = self.parts.learning_part(), self.parts.model.optimizer
+        network.compile(
+            optimizer,
+            keras.losses.CategoricalCrossentropy(from_logits=True),
+            metrics=[keras.metrics.CategoricalAccuracy("accuracy")],
+            jit_compile=False,
+        )
+        if not optimizer.built:
+            optimizer.build(network.trainable_variables)
+        return network
+
+    @cached_property
+    def _run(self) -> Run:
+        return trace(self._network)
+
+    def _has_own_schedule(self, callbacks: Sequence[keras.callbacks.Callback]) -> bool:
+        is_constant = isinstance(self.parts.model.optimizer.learning_rate, keras.Variable)
+        return not is_constant or any(isinstance(each, RATE_CALLBACKS) for each in callbacks)
+
+    def _validation_logs(self, indices: np.ndarray) -> dict[str, float]:
+        """Keras's own validation is slower, and fails on uneven shares of several devices."""
         logits, labels = self.logits(indices), self.labels[indices]
         return {
-            f"{prefix}loss": cross_entropy(logits, labels, self.recipe.label_smoothing),
-            f"{prefix}accuracy": float((logits.argmax(axis=1) == labels).mean()),
+            "val_loss": cross_entropy(logits, labels, self.recipe.label_smoothing),
+            "val_accuracy": float((logits.argmax(axis=1) == labels).mean()),
         }
-
-    def _training_batches(self, indices: np.ndarray, size: int, count: int) -> tf.data.Dataset:
-        recipe, random = self.recipe, np.random.default_rng(self._seed)
-        num_classes = len(self.class_names)
-        weights = class_weights(np.bincount(self.labels[indices], minlength=num_classes))
-        weights /= weights[self.labels[indices]].mean()
-        smooth = np.eye(num_classes) * (1 - recipe.label_smoothing)
-        table = ((smooth + recipe.label_smoothing / num_classes) * weights[:, None]).astype("f")
-
-        def load(batch: np.ndarray) -> tuple[np.ndarray, ...]:
-            inputs, targets = self.features.take(batch), table[self.labels[batch]]
-            if recipe.augment:
-                inputs = recipe.augment(inputs, random)
-            if recipe.mixup:
-                inputs, targets = mix_up(inputs, targets, recipe.mixup, random)
-            # TensorFlow's gradient of the loss is wrong for targets that do not sum to 1.
-            totals = targets.sum(axis=1)
-            return inputs, targets / totals[:, None], totals
-
-        # What does not fill a batch opens the next epoch, so that every example is seen.
-        rounds = -(-size * count // len(indices)) + 1
-        order = np.concatenate([random.permutation(indices) for _ in range(rounds)])
-        return batches(load, order, size, drop_remainder=True)

@@ -4,20 +4,20 @@ import keras
 import numpy as np
 from keras import ops
 
-from ..models.head import STANDARDIZE
+from ..layers.standardize import Standardize
 from .features import Features
 
 _MIN_RELEVANCE = 1e-3
 
 
 def set_statistics(
-    model: keras.Model, features: Features, indices: np.ndarray, labels: np.ndarray
+    layer: keras.Layer, features: Features, indices: np.ndarray, labels: np.ndarray
 ) -> None:
     """Centres each feature, and scales it by the share of its variance that classes explain.
 
     A feature that mostly follows the speaker, the light or the microphone then counts for little.
+    `layer` is a `Standardize` or, in a model of format 1 or 2, a batch normalisation.
     """
-    layer = model.get_layer(STANDARDIZE)
     classes, counts = np.unique(labels[indices], return_counts=True)
     sums, squares = np.zeros((len(classes), layer.gamma.shape[0])), np.zeros(layer.gamma.shape)
     for part, rows in features.chunks(indices):
@@ -31,3 +31,5 @@ def set_statistics(
     relevance /= np.average(relevance, weights=ops.convert_to_numpy(layer.gamma) ** 2)
     layer.moving_mean.assign(mean)
     layer.moving_variance.assign(np.maximum(variance / relevance - layer.epsilon, 0))
+    if isinstance(layer, Standardize):  # A later `fit` must not undo this.
+        layer.num_examples.assign(Standardize.ENOUGH_EXAMPLES)

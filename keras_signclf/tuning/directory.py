@@ -8,12 +8,13 @@ from ..core.description import check_version
 from ..core.errors import InputError
 from ..core.writing import write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PROJECT = "signclf_search"
 _RECORD = Path(PROJECT, "search.json")
 
 
 def stored_setup(directory: Path) -> dict[str, Any] | None:
+    """The record of the search in `directory`, if it holds one."""
     if not (directory / _RECORD).exists():
         return None
     try:

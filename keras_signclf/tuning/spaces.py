@@ -1,99 +1,96 @@
-"""What is worth searching for each factory. Every default is the one that `train` uses."""
+"""A family's search space in KerasTuner's terms. Every default is the one that `train` uses."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Collection
 from typing import Any
 
-import keras
 from keras_tuner import HyperParameters
 
-from ..training.recipes import RECIPES, factory
+from ..models.family import (
+    Choices,
+    Factory,
+    Family,
+    LogRange,
+    Recipe,
+    family_named,
+    family_of_factory,
+)
 
-Factory = str | Callable[..., keras.Model]
-Defaults = dict[str, Any]
+_BATCH_SIZES = [16, 32, 64, 128]
+_MAX_DROPOUT = 0.5
+_ADAMS_RATE, _RATE_RANGE = 1e-3, 10  # For a user's factory: its default, and the factor each way.
 
 
-def search_space(model: Factory) -> HyperParameters:
-    """The space of a factory, given by itself or by name.
+def search_space(model: str | Factory) -> HyperParameters:
+    """The hyperparameters that `tune` and `HyperModel` search for a factory.
 
-    >>> sorted(search_space("sign_mlp").values)
-    ['batch_size', 'dropout', 'hidden_units_1', 'hidden_units_2', 'learning_rate']
+    Args:
+        model: A factory of `keras_signclf.models` or its name, or your own factory. For your own,
+            the space has the learning rate, the batch size and, if it takes that, `dropout`.
+
+    Returns:
+        KerasTuner's `HyperParameters`, whose `values` are the defaults.
+
+    Raises:
+        InputError: If there is no factory of that name.
+
+    Examples:
+        >>> sorted(ksc.tuning.search_space("sign_mlp").values)
+        ['batch_size', 'dropout', 'hidden_units_1', 'hidden_units_2', 'learning_rate']
     """
     hp = HyperParameters()
-    settings(name_of(model), hp)
+    declare_settings(family_for(model), hp)
     return hp
 
 
-def name_of(model: Factory) -> str:
-    return factory(model if isinstance(model, str) else model.__name__).__name__
+def family_for(model: str | Factory) -> Family:
+    """A name's or a factory's family. A user's own factory gets one of its own."""
+    if isinstance(model, str):
+        return family_named(model)
+    if family := family_of_factory(model):
+        return family
+    rate = _defaults(model).get("learning_rate", _ADAMS_RATE)
+    search = {"learning_rate": LogRange(rate / _RATE_RANGE, rate * _RATE_RANGE)}
+    return Family(getattr(model, "__name__", "model"), model, "", Recipe(), search)
 
 
-def settings(name: str, hp: HyperParameters) -> dict[str, Any]:
-    """Declares the space in `hp`, and returns `batch_size` and the factory's arguments.
+def declare_settings(
+    family: Family, hp: HyperParameters, fixed: Collection[str] = ()
+) -> dict[str, Any]:
+    """Declares all but the `fixed` names in `hp`, and returns their values.
 
-    A name that `hp` holds already keeps its range or value, as is usual in KerasTuner.
+    They are `batch_size` and arguments of the factory. A name that `hp` holds already keeps its
+    range or value, as is usual in KerasTuner.
     """
-    parameters = inspect.signature(factory(name)).parameters
-    defaults = {key: parameter.default for key, parameter in parameters.items()}
-    low, high, own_options = _SPACES[name]
-    return {
-        "learning_rate": hp.Float(
-            "learning_rate", low, high, sampling="log", default=defaults["learning_rate"]
-        ),
-        "batch_size": hp.Choice("batch_size", [16, 32, 64, 128], default=RECIPES[name].batch_size),
-        "dropout": hp.Float("dropout", 0.0, 0.5, default=defaults["dropout"]),
-        **own_options(hp, defaults),
-    }
+    defaults = {"learning_rate": _ADAMS_RATE, "batch_size": family.recipe.batch_size}
+    defaults |= _defaults(family.build)
+    searched = {"learning_rate": None, "batch_size": _BATCH_SIZES, "dropout": None, **family.search}
+    settings = {}
+    for name, choices in searched.items():
+        if name in fixed or name not in defaults:
+            continue
+        if choices is not None:
+            settings[name] = _declare(hp, name, choices, defaults[name])
+        elif name == "dropout":
+            most = max(_MAX_DROPOUT, defaults[name])
+            settings[name] = hp.Float(name, 0.0, most, default=defaults[name])
+    return settings
 
 
-def _each(hp: HyperParameters, defaults: Defaults, name: str, *choices: list[int]) -> Defaults:
-    """One hyperparameter for each entry of an argument that is a tuple."""
-    values = (
-        hp.Choice(f"{name}_{number}", options, default=default)
-        for number, (options, default) in enumerate(zip(choices, defaults[name], strict=True), 1)
-    )
-    return {name: tuple(values)}
+def _declare(hp: HyperParameters, name: str, choices: Choices, default: Any) -> Any:
+    if isinstance(choices, LogRange):
+        return hp.Float(name, choices.low, choices.high, sampling="log", default=default)
+    if isinstance(choices, tuple):
+        entries = enumerate(zip(choices, default, strict=True), 1)
+        return tuple(_declare(hp, f"{name}_{number}", *entry) for number, entry in entries)
+    if isinstance(default, bool):
+        return hp.Boolean(name, default=default)
+    return hp.Choice(name, sorted({*choices, default}), default=default)
 
 
-def _audio_cnn(hp: HyperParameters, defaults: Defaults) -> Defaults:
-    filters = _each(hp, defaults, "filters", [8, 16, 32], [16, 32], [16, 32, 64])
-    return filters | _each(hp, defaults, "hidden_units", [64, 128, 384], [64, 192])
-
-
-def _sign_mlp(hp: HyperParameters, defaults: Defaults) -> Defaults:
-    return _each(hp, defaults, "hidden_units", [25, 64, 128], [12, 32, 64])
-
-
-def _sign_cnn(hp: HyperParameters, defaults: Defaults) -> Defaults:
-    return _each(hp, defaults, "filters", [8, 16, 32], [16, 32, 64, 128]) | {
-        "third_block": hp.Boolean("third_block", default=defaults["third_block"]),
-        "hidden_units": hp.Choice(
-            "hidden_units", [0, 16, 64, 128], default=defaults["hidden_units"]
-        ),
-    }
-
-
-def _weight_decay(hp: HyperParameters, defaults: Defaults) -> Defaults:
-    default = defaults["weight_decay"]
-    return {"weight_decay": hp.Float("weight_decay", 1e-4, 0.2, sampling="log", default=default)}
-
-
-def _resnet(hp: HyperParameters, defaults: Defaults) -> Defaults:
-    width = hp.Choice("width", [8, 16, 24], default=defaults["width"])
-    return _weight_decay(hp, defaults) | {"width": width}
-
-
-# The lowest and highest learning rate, and the model's own options.
-_HEAD = (0.2, 8.0, _weight_decay)
-_SPACES = {
-    "audio_cnn": (1e-4, 3e-3, _audio_cnn),
-    "sign_mlp": (3e-5, 2e-3, _sign_mlp),
-    "sign_cnn": (1e-3, 2e-2, _sign_cnn),
-    "audio_resnet": (5e-4, 2e-2, _resnet),
-    "image_resnet": (5e-4, 2e-2, _resnet),
-    "image_finetuned": (2e-4, 1e-2, _weight_decay),
-    "audio_pretrained": _HEAD,
-    "audio_combined": _HEAD,
-    "image_pretrained": _HEAD,
-    "hand_pretrained": _HEAD,
-}
+def _defaults(factory: Factory) -> dict[str, Any]:
+    parameters = inspect.signature(factory).parameters.values()
+    defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+    if any(each.name == "dropout" for each in parameters):
+        defaults.setdefault("dropout", 0.0)
+    return defaults

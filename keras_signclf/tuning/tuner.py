@@ -11,10 +11,10 @@ from typing import Any
 
 import keras_tuner
 from keras_tuner import HyperParameters, oracles
-from keras_tuner.engine.base_tuner import BaseTuner
 
+from ..core.private import SavesTrials, base_tuner, oracle_file, tuner_file
 from ..core.writing import write_text
-from ..reports.training import Trial
+from ..reports.trial import Trial
 from .directory import PROJECT
 
 ORACLES = {
@@ -36,7 +36,9 @@ def is_worker() -> bool:
 def make_oracle(
     kind: str, space: HyperParameters, max_trials: int | None, epochs: int, seed: int
 ) -> keras_tuner.Oracle:
-    class Oracle(ORACLES[kind]):  # type: ignore[valid-type, misc]
+    """An oracle of `ORACLES` whose first trial has the defaults."""
+
+    class Oracle(SavesTrials, ORACLES[kind]):  # type: ignore[valid-type, misc]
         def populate_space(self, trial_id: str) -> dict[str, Any]:
             if self.trials:
                 return super().populate_space(trial_id)
@@ -44,10 +46,9 @@ def make_oracle(
 
         # KerasTuner writes in place, so that a kill can leave half a file.
         def save(self) -> None:
-            write_text(self._get_oracle_fname(), json.dumps(self.get_state()))
+            write_text(oracle_file(self), json.dumps(self.get_state()))
 
-        def _save_trial(self, trial: Any) -> None:
-            path = Path(self._get_trial_dir(trial.trial_id), "trial.json")
+        def save_trial(self, trial: Any, path: Path) -> None:
             write_text(path, json.dumps(trial.get_state()))
 
     options: dict[str, dict[str, Any]] = {
@@ -66,7 +67,7 @@ def make_oracle(
     return oracle
 
 
-class Tuner(BaseTuner):
+class Tuner(base_tuner()):  # type: ignore[misc]
     """Calls `run` for each trial. It keeps scores, and no checkpoints."""
 
     def __init__(self, oracle: Any, directory: Path, run: Callable[..., dict[str, float]]) -> None:
@@ -94,7 +95,7 @@ class Tuner(BaseTuner):
     def save(self) -> None:
         if not is_worker():
             self.oracle.save()
-            write_text(self._get_tuner_fname(), json.dumps(self.get_state()))
+            write_text(tuner_file(self), json.dumps(self.get_state()))
 
     def trials(self) -> list[Trial]:
         """Every finished trial: the most accurate first, and of those the lowest loss."""

@@ -1,24 +1,20 @@
-"""`inspect`: measuring every file. It needs no TensorFlow."""
+"""`inspect`. It needs no TensorFlow."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..core import progress
 from ..core.errors import UnreadableFile
-from ..core.example import Example
+from ..core.example import Example, digest_of
 from ..core.parallel import read_all
 from ..core.writing import PathLike, check_output
-from ..kinds.fingerprints import picture_fingerprint, sound_fingerprint
-from ..kinds.picture.files import read_picture
-from ..kinds.sound.files import SoundInfo, read_sound, to_mono
-from ..kinds.sound.levels import energy_by_frequency, is_clipped, is_silent
-from ..reports.checks import Measurement
+from ..kinds import KINDS
+from ..reports.checks import Measured
 from ..reports.inspection import Inspection
-from ..sources.copies import link, near_pairs, same_key_pairs
-from ..sources.finding import Data, Groups, find_examples
-
-_PREVIEW_SIDE = 96
+from ..sources.copies import copy_sets
+from ..sources.finding import Data, Groups, check_array_rates, find_examples
 
 
 def inspect(
@@ -32,15 +28,37 @@ def inspect(
 ) -> Inspection:
     """Looks for what would spoil a model or its score, and says what to do about each.
 
-    `data`, `labels` and `groups` are as in `train`. `sampling_rate` is that of any arrays, and
-    `report` is an HTML page to write.
+    It finds unreadable, damaged, silent and clipped files, exact and near copies, small classes,
+    and properties such as the rate that give a class away.
+
+    Args:
+        data: Labelled data, in any form that `train` takes.
+        labels: A regular expression that finds the label in a file's name.
+        groups: A regular expression that finds the speaker, signer or recording in a file's name,
+            or a group for each example.
+        sampling_rate: Of any arrays of samples, in hertz.
+        report: An `.html` file to write a self-contained report to.
+        verbose: Shows notes and progress on stderr.
+
+    Returns:
+        A result that prints as a list of `findings`. It also has the size of each of the
+        `classes`, the `duplicates`, the `unreadable` files and, for sounds, the `band` of their
+        energy in hertz with a `suggested_rate`.
+
+    Raises:
+        InputError: If the data cannot be listed. A file that cannot be read is a finding.
+
+    Examples:
+        >>> ksc.inspect("sounds").classes
+        {'beep': 24, 'chirp': 24, 'knock': 24}
     """
     check_output(report, ".html")
     with progress.verbosity(verbose):
-        examples = find_examples(data, labels=labels, groups=groups)
+        examples = find_examples(data, labels=labels, groups=groups, sampling_rate=sampling_rate)
+        check_array_rates(examples)
         measured, fingerprints, unreadable = [], [], []
         with progress.bar(f"Reading {len(examples)} files", len(examples)) as advance:
-            for result in read_all(lambda example: _measure(example, sampling_rate), examples):
+            for result in read_all(_measure, examples):
                 advance(1)
                 if isinstance(result, UnreadableFile):
                     unreadable.append(result)
@@ -53,32 +71,19 @@ def inspect(
     return inspection
 
 
-def _measure(example: Example, sampling_rate: int | None) -> tuple[Measurement, np.ndarray]:
-    info, source = example.describe(sampling_rate), example.source
-    if not isinstance(info, SoundInfo):
-        pixels = read_picture(source, _PREVIEW_SIDE, _PREVIEW_SIDE)
-        is_blank = bool(np.ptp(pixels.reshape(-1, 3), axis=0).max() <= 2)
-        return Measurement(example, info, example.digest(), is_blank), picture_fingerprint(pixels)
-    samples = to_mono(source) if isinstance(source, np.ndarray) else read_sound(source)
-    measurement = Measurement(
-        example,
-        info,
-        example.digest(),
-        is_silent(samples),
-        is_clipped(samples),
-        energy_by_frequency(samples, info.sampling_rate, (0.005, 0.995)),
-    )
-    return measurement, sound_fingerprint(samples, info.sampling_rate)
+def _measure(example: Example) -> tuple[Measured, np.ndarray]:
+    measurement, fingerprint = KINDS[example.kind].measure(example.source)
+    return Measured(example, measurement, digest_of(example.source)), fingerprint
 
 
 def _copies(
-    measured: Sequence[Measurement], fingerprints: Sequence[np.ndarray]
-) -> list[list[Measurement]]:
+    measured: Sequence[Measured], fingerprints: Sequence[np.ndarray]
+) -> list[list[Measured]]:
     if not measured:
         return []
-    exact = same_key_pairs(measurement.digest for measurement in measured)
-    units = link(len(measured), exact, near_pairs(np.stack(fingerprints)))
-    sets: dict[int, list[Measurement]] = {}
-    for unit, measurement in zip(units, measured, strict=True):
-        sets.setdefault(unit, []).append(measurement)
+    similarity = KINDS[measured[0].example.kind].copy_similarity
+    numbers = copy_sets([member.digest for member in measured], np.stack(fingerprints), similarity)
+    sets = defaultdict(list)
+    for number, member in zip(numbers, measured, strict=True):
+        sets[number].append(member)
     return [members for members in sets.values() if len(members) > 1]

@@ -1,23 +1,18 @@
 """`train`."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import keras
-import numpy as np
 
 from ..core import progress
 from ..core.writing import PathLike, check_output
-from ..reports.training import TrainingResults
-from ..runtimes.loading import save
-from ..sources.finding import Data, Groups, name_of
-from ..sources.splits import Validation, find_training_examples, split
-from ..training.choosing import choose, first_candidate
-from ..training.fitting import finish, score
-from ..training.job import Job
-from ..training.learner import History, Learner
-
-_MAX_TRAINING_SCORED = 2000
+from ..kinds.picture.input import ImageSize
+from ..sources.finding import Data, Groups
+from ..sources.splits import Validation, split
+from ..training.finishing import deliver, summarize, train_selected
+from ..training.options import Options
+from ..training.selection import Selector
+from ..training.task import Task
 
 
 def train(
@@ -29,7 +24,7 @@ def train(
     batch_size: int | None = None,
     sampling_rate: int | None = None,
     duration: float | None = None,
-    image_size: int | None = None,
+    image_size: ImageSize | None = None,
     labels: str | None = None,
     groups: Groups = None,
     skip_bad: bool = False,
@@ -41,75 +36,59 @@ def train(
 ) -> keras.Model:
     """Turns labelled sounds or pictures into a calibrated model.
 
+    The data's test part, if it has one, is never read. Copies of a file stay on one side of the
+    split, so a class that holds nothing else gets no validation score.
+
     Args:
-        data: Class folders, a flat folder, a CSV, an `.h5` file, arrays or (input, label) pairs.
-        model: "auto", a factory's name, or a model from a factory, which is trained in place.
-        validation: The fraction to hold out, or other data. By default it is the data's `val`
-            folder if it has one, and else 0.2. With 0, the model learns from every file.
-        epochs: By default, chosen from the amount of data.
-        batch_size: By default, the model's own.
-        sampling_rate: Of the model, in hertz, and of any arrays. By default from the files.
+        data: Class folders or a zip archive of them, a flat folder with `labels`, a CSV, a pandas
+            table, an `.h5` file, `(inputs, labels)`, `(input, label)` rows, or a `tf.data` dataset.
+        model: "auto", a factory's name, or a model from a factory, which is trained in place. If
+            you have made its pretrained encoder trainable, that is fine-tuned after the head.
+        validation: The fraction to hold out, or other data. By default it is the data's own
+            validation part if it has one, and else 0.2. With 0, the model learns from every file.
+        epochs: Passes over the data. By default, chosen from its amount.
+        batch_size: Examples in a step. By default, the model's own.
+        sampling_rate: Of the model, in hertz, and of any arrays of samples. By default from the
+            files.
         duration: Of the model's input, in seconds. By default from the files.
-        image_size: The side of the model's input, in pixels.
+        image_size: The side of the model's input in pixels, or its (height, width).
         labels: A regular expression that finds the label in a file's name.
-        groups: One that finds the speaker, signer or recording there, or a group for each
-            example. A group stays on one side of every split.
+        groups: A regular expression that finds the speaker, signer or recording in a file's name,
+            or a group for each example. A group stays on one side of every split.
         skip_bad: Leaves out unreadable files in place of refusing them.
-        seed: The same seed gives the same model.
-        callbacks: Keras callbacks for the main fit.
+        seed: The same seed gives the same model on the same processor.
+        callbacks: Keras callbacks for the main fit. They see the whole model. One that sets the
+            learning rate takes the place of the built-in schedule.
         output: A `.keras` file to save the model to.
-        report: An HTML page to write.
-        verbose: Shows progress on stderr.
+        report: An `.html` file to write a self-contained report to.
+        verbose: Shows notes and progress on stderr.
 
     Returns:
-        A `keras.Model`. Its `results` attribute holds the scores and the history.
+        A Keras model from raw samples or pixels to (batch, classes) probabilities. Its attribute
+        `results` has `accuracy`, `validation`, `history`, `reason` and `caveats`, and prints as
+        tables.
+
+    Raises:
+        InputError: If the data, a path or an option cannot be used, or if training diverges.
+
+    Examples:
+        >>> model = ksc.train("signs", model="sign_cnn", epochs=2)
+        >>> ksc.class_names(model)
+        ['fist', 'five', 'two']
+        >>> model.results.num_examples, model.results.validation.num_examples
+        (57, 15)
     """
     check_output(output, ".keras")
     check_output(report, ".html")
-    with progress.verbosity(verbose):
-        examples, fraction = find_training_examples(data, validation, labels=labels, groups=groups)
-        sizes = {"sampling_rate": sampling_rate, "duration": duration, "image_size": image_size}
-        job = Job(examples, name_of(data), sizes, epochs, batch_size, skip_bad, seed)
-        first = first_candidate(job, model)
-        training, held_out = split(first.features.data, fraction, seed)
-        choice = choose(job, model, first, training)
-        if choice.reason:
-            progress.note(choice.reason)
-        history = finish(
-            choice.learner,
-            training,
-            held_out,
-            epochs=epochs,
-            seed=seed,
-            rehearsal=choice.rehearsal,
-            callbacks=callbacks or (),
-        )
-        return deliver(
-            choice.learner, training, held_out, history, output, report, reason=choice.reason
-        )
-
-
-def deliver(
-    learner: Learner,
-    training: np.ndarray,
-    held_out: np.ndarray,
-    history: History,
-    output: PathLike | None,
-    report: PathLike | None,
-    **details: Any,
-) -> keras.Model:
-    """Scores the finished model, and writes what was asked for."""
-    model = learner.model
-    if output:
-        save(model, output)
-    model.results = TrainingResults(
-        model.name,
-        len(training),
-        score(learner, training[:: 1 + len(training) // _MAX_TRAINING_SCORED]).accuracy,
-        score(learner, held_out) if len(held_out) else None,
-        history,
-        **details,
+    options = Options(
+        epochs, batch_size, sampling_rate, duration, image_size, labels, groups, skip_bad, seed
     )
-    if report:
-        model.results.save_report(report)
-    return model
+    with progress.verbosity(verbose):
+        task = Task(data, validation, options)
+        selector = Selector(task, model)
+        sides = split(selector.first.features.data, task.fraction, seed)
+        selection = selector.select(sides.training)
+        if selection.reason:
+            progress.note(selection.reason)
+        fit = train_selected(selection, sides, options, callbacks)
+        return deliver(fit, summarize(fit, sides, selection.reason), output, report)

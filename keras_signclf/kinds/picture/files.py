@@ -2,53 +2,69 @@
 
 import functools
 import io
+import struct
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms
 
 from ...core.errors import UnreadableFile
-from ..registry import Source
+from ...core.example import Source, decoded_value, open_file
 
 MAX_PIXELS = 256_000_000
-_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP", "TIFF", "GIF")
+MAX_CHANNELS = 4
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "BMP", "TIFF", "GIF")
 _TOO_LARGE = f"it is over the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down."
-
-pi_heif.register_heif_opener()
-if Image.MAX_IMAGE_PIXELS:  # Pillow's own limit is below what some phones take.
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+# What each EXIF orientation needs to become upright. From 5 on, width and height swap.
+_TRANSPOSES = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_loading, _lifting_limit = threading.Lock(), threading.Lock()
 
 
 @dataclass(frozen=True)
 class PictureInfo:
+    """A picture's upright size in pixels, and how it is stored."""
+
     width: int
     height: int
     channels: int
     format: str
 
 
-def describe_picture(path: Path) -> PictureInfo:
-    with _open(path) as image:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
-        # Pillow turns a TIFF's size by itself.
-        on_its_side = orientation in (5, 6, 7, 8) and image.format != "TIFF"
-        width, height = image.size[::-1] if on_its_side else image.size
-        return PictureInfo(width, height, len(image.getbands()), str(image.format))
+def looks_like_pixels(array: np.ndarray) -> bool:
+    """Whether an array is (height, width) or (height, width, channels)."""
+    return array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= MAX_CHANNELS)
+
+
+def describe_picture(source: Source) -> PictureInfo:
+    """A picture's upright size and its layout, from its header."""
+    with _open(source) as image:
+        width, height = image.size
+        if _orientation(image) >= 5:
+            width, height = height, width
+        return PictureInfo(width, height, len(image.getbands()), image.format or "array")
 
 
 def read_picture(source: Source, height: int, width: int) -> np.ndarray:
     """The whole picture, scaled down if it does not fit in `height` by `width`."""
-    if isinstance(source, np.ndarray):
-        return _shrink(_from_array(source), height, width)
     with _open(source) as image:
-        side = 2 * max(height, width)
-        image.draft(None, (side, side))  # JPEG decodes a fraction of a large photo much faster.
-        ImageOps.exif_transpose(image, in_place=True)
-        return _shrink(image, height, width)
+        if decoded_value(source) is None:
+            side = 2 * max(height, width)
+            image.draft(None, (side, side))  # JPEG decodes a fraction of a large photo faster.
+        transpose = _TRANSPOSES.get(_orientation(image))
+        return _shrink(image if transpose is None else image.transpose(transpose), height, width)
 
 
 def letterbox(pixels: np.ndarray, height: int, width: int) -> np.ndarray:
@@ -68,33 +84,86 @@ def letterbox(pixels: np.ndarray, height: int, width: int) -> np.ndarray:
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[Image.Image]:
+def _open(source: Source) -> Iterator[Image.Image]:
+    value = decoded_value(source)
     try:
-        with Image.open(path, formats=_FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            yield image
+        if value is None:
+            with open_file(source) as file, _open_file(file, source) as image:
+                yield image
+        elif isinstance(value, Image.Image):
+            with _loading:  # The same image may be among the inputs twice.
+                value.load()
+            yield value
+        else:
+            yield _from_array(np.asarray(value), source)
+    except UnreadableFile:
+        raise
     except Image.DecompressionBombError as error:
-        raise UnreadableFile(path, _TOO_LARGE) from error
-    except Image.UnidentifiedImageError as error:
-        raise UnreadableFile(
-            path, "it is damaged, or not a picture in a known format. Export it again as JPEG."
-        ) from error
+        raise UnreadableFile(source, _TOO_LARGE) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or f"it is damaged ({error}). Export it again"
-        raise UnreadableFile(path, f"{reason}.") from error
+        raise UnreadableFile(source, f"{reason}.") from error
 
 
-def _from_array(pixels: np.ndarray) -> Image.Image:
-    if pixels.ndim == 3 and pixels.shape[2] == 1:
+@contextmanager
+def _open_file(file: BinaryIO, source: Source) -> Iterator[Image.Image]:
+    with ExitStack() as stack:
+        try:
+            image = _identify(file, source)
+        except Image.DecompressionBombError:
+            stack.enter_context(_without_pillows_limit())
+            image = _identify(file, source)
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        yield stack.enter_context(image)
+
+
+def _identify(file: BinaryIO, source: Source) -> Image.Image:
+    with suppress(Image.UnidentifiedImageError):
+        return Image.open(file, formats=_FORMATS)
+    try:
+        file.seek(0)
+        return pi_heif.HeifImageFile(file)  # Registering it would change Pillow for everyone.
+    except SyntaxError as error:
+        raise UnreadableFile(
+            source, "it is damaged, or not a picture in a known format. Export it again as JPEG."
+        ) from error
+
+
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """Its limit is below what some phones take. It is global, so it is lifted only for those."""
+    with _lifting_limit:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def _orientation(image: Image.Image) -> int:
+    """Only this tag is read: `ImageOps.exif_transpose` fails on any other that is malformed."""
+    if image.format == "TIFF":  # Pillow turns these by itself.
+        return 1
+    try:
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, struct.error):
+        return 1
+    return int(orientation) if orientation in _TRANSPOSES else 1
+
+
+def _from_array(pixels: np.ndarray, source: Source) -> Image.Image:
+    if not pixels.size or not looks_like_pixels(pixels) or pixels.dtype.kind not in "iuf":
+        raise UnreadableFile(
+            source, f"expected numbers as (height, width, 3), got {pixels.dtype} {pixels.shape}."
+        )
+    if pixels.shape[2:] == (1,):
         pixels = pixels[..., 0]
-    if not pixels.size or not (pixels.ndim == 2 or pixels.shape[2:] in [(3,), (4,)]):
-        raise UnreadableFile("The array", f"expected (height, width, 3), got {pixels.shape}.")
     if pixels.dtype != np.uint8:
         low, high = pixels.min(), pixels.max()
         if not 0 <= low <= high <= 255 or (pixels.dtype.kind == "f" and 0 < high <= 1):
             raise UnreadableFile(
-                "The array", f"expected pixels in 0..255, got {low:g}..{high:g}. Rescale them."
+                source, f"expected pixels in 0..255, got {low:g}..{high:g}. Rescale them."
             )
         pixels = np.rint(pixels).astype(np.uint8)
     return Image.fromarray(pixels)

@@ -1,177 +1,214 @@
 """Decoding sounds to mono float32 samples in -1..1."""
 
+import functools
+import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
 import soxr
 
+from ...core import progress
 from ...core.errors import UnreadableFile
+from ...core.example import InMemory, Source, decoded_value, open_file
+from ...core.parallel import in_background
+from .arrays import array_to_samples, resample, to_mono
+from .containers import is_irregular_ogg, ogg_links, surplus_wav_bytes
+from .stream import Damage, SoundInfo, SoundStream
 
 STANDARD_INPUT = Path("-")
 MAX_CLIP_SECONDS = 600
 MIN_SAMPLING_RATE, MAX_SAMPLING_RATE = 1_000, 768_000
 
-# Playlist formats are left out: they would make FFmpeg open other files and addresses.
-_CONTAINERS = "mp3,mov,matroska,aac"
-_STREAMS = _CONTAINERS + ",wav,flac,ogg,aiff,au"
+# libsndfile is faster, but it corrupts MP3 frames, and fails on a FLAC with no length or a hole.
+_SIGNATURES_FOR_FFMPEG = (b"ID3", b"\xff", b"fLaC")
+_UNKNOWN_FRAMES = 1 << 62
 
 
 @dataclass(frozen=True)
-class SoundInfo:
-    sampling_rate: int
-    duration: float
-    channels: int
-    format: str
+class Clip:
+    """A whole sound, (samples,), at its own rate."""
+
+    samples: np.ndarray
+    info: SoundInfo
+    damage: Damage
 
 
-def describe_sound(path: Path) -> SoundInfo:
+def describe_sound(source: Source) -> SoundInfo:
     """A clip's rate, length and layout, from its header where that has them."""
-    with _open(path) as (info, blocks):
-        duration = info.duration or sum(map(len, blocks)) / info.sampling_rate
-    _check_length(path, duration)
-    return SoundInfo(info.sampling_rate, duration, info.channels, info.format)
+    if decoded_value(source) is None:
+        with _open(source) as stream:
+            if stream.info.duration:
+                return stream.info
+    return read_clip(source).info
 
 
-def read_sound(path: Path, sampling_rate: int | None = None) -> np.ndarray:
-    """A whole clip, (samples,), at `sampling_rate` or else at its own rate."""
-    with _open(path, block_seconds=30) as (info, blocks):
-        _check_length(path, info.duration)
-        parts, length = [], 0
-        for block in blocks:
-            parts.append(to_mono(block, path))
-            length += len(block)
-            _check_length(path, length / info.sampling_rate)
-    return resample(np.concatenate(parts), info.sampling_rate, sampling_rate or info.sampling_rate)
+def read_clip(source: Source, array_rate: int | None = None) -> Clip:
+    """Decodes a whole clip. An array that has no rate of its own is taken to be at `array_rate`."""
+    if isinstance(source, InMemory) and decoded_value(source) is not None:
+        return _array_clip(source, source.sampling_rate or array_rate)
+    return _read_whole(source)
 
 
-def stream_sound(path: Path, sampling_rate: int) -> Iterator[np.ndarray]:
+def read_sound(source: Source, sampling_rate: int) -> np.ndarray:
+    """A whole clip, (samples,), at `sampling_rate`. A note says what damage took from it."""
+    clip = read_clip(source, sampling_rate)
+    _note_damage(source, clip.damage)
+    return resample(clip.samples, clip.info.sampling_rate, sampling_rate)
+
+
+def stream_sound(source: Source, sampling_rate: int) -> Iterator[np.ndarray]:
     """A recording of any length, in short blocks at `sampling_rate`."""
-    with _open(path) as (info, blocks):
-        resampler = soxr.ResampleStream(info.sampling_rate, sampling_rate, 1)
-        for block in blocks:
-            yield resampler.resample_chunk(to_mono(block, path))
+    blocks = _stream(source, sampling_rate)
+    # PyAV swallows a Ctrl-C that arrives while it waits for a pipe.
+    return in_background(blocks) if source == STANDARD_INPUT else blocks
+
+
+def _stream(source: Source, sampling_rate: int) -> Iterator[np.ndarray]:
+    with _open(source, array_rate=sampling_rate) as stream:
+        resampler = soxr.ResampleStream(stream.info.sampling_rate, sampling_rate, 1)
+        for block in stream.blocks:
+            yield resampler.resample_chunk(np.ascontiguousarray(to_mono(block, source)))
         yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+    _note_damage(source, stream.damage)
 
 
-def resample(samples: np.ndarray, source_rate: int, target_rate: int) -> np.ndarray:
-    if source_rate == target_rate:
-        return samples
-    return soxr.resample(samples, source_rate, target_rate)
+def _note_damage(source: Source, damage: Damage) -> None:
+    if damage:
+        progress.note(f"{_name(source)} is damaged. {damage}")
 
 
-def to_mono(samples: np.ndarray, name: object = "The array") -> np.ndarray:
-    """Mixes (samples,) or (samples, channels), of any sample type, to float32 (samples,)."""
-    if samples.ndim not in (1, 2) or not samples.size or samples.dtype.kind not in "iuf":
-        raise UnreadableFile(name, f"expected samples, but its shape is {samples.shape}.")
-    if samples.dtype.kind in "iu":
-        limits = np.iinfo(samples.dtype)
-        samples = (samples - float(limits.min)) / 2 ** (limits.bits - 1) - 1
-    samples = samples.astype(np.float32, copy=False).reshape(len(samples), -1)
-    if not np.isfinite(samples).all():
-        raise UnreadableFile(name, "it holds samples that are NaN or infinite. Export it again.")
-    if samples.shape[1] == 1:
-        return samples[:, 0]
-    mix = samples @ np.full(samples.shape[1], 1 / samples.shape[1], np.float32)
-    energy = np.einsum("sc,sc->c", samples, samples)
-    # Channels wired in opposite phase would cancel to silence.
-    return mix if mix @ mix >= 0.01 * energy.max() else samples[:, energy.argmax()].copy()
+def _name(source: Source) -> str:
+    return "Standard input" if source == STANDARD_INPUT else str(source)
 
 
-def _check_length(path: Path, duration: float) -> None:
-    if duration > MAX_CLIP_SECONDS:
+def _array_clip(source: InMemory, rate: int | None) -> Clip:
+    if rate is None:
+        raise UnreadableFile(source, "an array of samples carries no rate. Pass `sampling_rate`.")
+    _check_rate(source, rate)
+    samples = array_to_samples(np.asarray(source.value), source)
+    channels = np.size(source.value) // len(samples)
+    return Clip(samples, SoundInfo(rate, len(samples) / rate, channels, "array"), Damage())
+
+
+def _read_whole(source: Source) -> Clip:
+    with _open(source, block_seconds=30) as stream:
+        rate, parts, length = stream.info.sampling_rate, [], 0
+        for block in stream.blocks:
+            parts.append(to_mono(block, source))
+            length += len(block)
+            if length > MAX_CLIP_SECONDS * rate:
+                raise UnreadableFile(
+                    source,
+                    f"it is over the limit of {MAX_CLIP_SECONDS} s for a clip. "
+                    "Cut it, or `scan` it.",
+                )
+    return Clip(np.concatenate(parts), replace(stream.info, duration=length / rate), stream.damage)
+
+
+@contextmanager
+def _open(
+    source: Source,
+    *,
+    block_seconds: int = 1,
+    array_rate: int | None = None,
+) -> Iterator[SoundStream]:
+    """Opens a sound, whether it is a file, an array or standard input."""
+    if decoded_value(source) is not None:
+        clip = read_clip(source, array_rate)
+        starts = range(clip.info.sampling_rate, len(clip.samples), clip.info.sampling_rate)
+        yield SoundStream(clip.info, iter(np.split(clip.samples[:, None], starts)))
+        return
+    try:
+        with _open_encoded(source, block_seconds) as stream:
+            _check_rate(source, stream.info.sampling_rate)
+            yield replace(stream, blocks=_at_least_one(stream.blocks, source))
+    except OSError as error:
+        raise UnreadableFile(_name(source), f"{error.strerror}.") from error
+
+
+@contextmanager
+def _open_encoded(source: Source, block_seconds: int) -> Iterator[SoundStream]:
+    if source == STANDARD_INPUT:
+        # Python's buffered reader would hold a lock while it waits, and so block the exit.
+        links = ogg_links(functools.partial(os.read, sys.stdin.fileno()))
+        with _open_with_ffmpeg(links, source, ignore_length=True) as stream:
+            yield stream
+        return
+    with open_file(source) as file:
+        surplus, is_irregular = surplus_wav_bytes(file), is_irregular_ogg(file)
+        sound = None if surplus > 0 or is_irregular else _open_with_libsndfile(file)
+        if sound is not None:
+            with sound:
+                yield _libsndfile_stream(sound, block_seconds, is_cut=surplus < 0)
+            return
+    with open_file(source) as file:
+        files = ogg_links(file.read) if is_irregular else [file]
+        with _open_with_ffmpeg(files, source, ignore_length=surplus > 0) as stream:
+            yield stream
+
+
+def _open_with_ffmpeg(
+    files: Iterable[Any], source: Source, ignore_length: bool
+) -> AbstractContextManager[SoundStream]:
+    from .ffmpeg import open_with_ffmpeg  # Slow to import, and most files do without it.
+
+    return open_with_ffmpeg(files, _name(source), ignore_length=ignore_length)
+
+
+def _open_with_libsndfile(file: BinaryIO) -> soundfile.SoundFile | None:
+    file.seek(0)
+    if file.read(4).startswith(_SIGNATURES_FOR_FFMPEG):
+        return None
+    file.seek(0)
+    try:
+        if hasattr(file, "name"):  # Through the descriptor, it needs no calls back into Python.
+            os.lseek(file.fileno(), 0, os.SEEK_SET)
+            sound = soundfile.SoundFile(os.dup(file.fileno()))
+        else:
+            sound = soundfile.SoundFile(file)
+    except soundfile.LibsndfileError:
+        return None
+    if sound.subtype.startswith("MPEG") or not 0 < sound.frames < _UNKNOWN_FRAMES:
+        sound.close()
+        return None
+    return sound
+
+
+def _libsndfile_stream(sound: soundfile.SoundFile, block_seconds: int, is_cut: bool) -> SoundStream:
+    rate = sound.samplerate
+    info = SoundInfo(rate, sound.frames / rate, sound.channels, sound.format)
+    damage = Damage(cut_at=info.duration if is_cut else None)
+
+    def blocks() -> Iterator[np.ndarray]:
+        length = 0
+        try:
+            while len(block := sound.read(rate * block_seconds, "float32", always_2d=True)):
+                length += len(block)
+                yield block
+        except soundfile.LibsndfileError:
+            damage.cut_at = length / rate
+
+    return SoundStream(info, blocks(), damage)
+
+
+def _check_rate(source: Source, rate: int) -> None:
+    if not MIN_SAMPLING_RATE <= rate <= MAX_SAMPLING_RATE:
         raise UnreadableFile(
-            path, f"it is over the limit of {MAX_CLIP_SECONDS} s for a clip. Cut it, or `scan` it."
+            _name(source),
+            f"its rate of {rate} Hz is outside {MIN_SAMPLING_RATE} to {MAX_SAMPLING_RATE} Hz. "
+            "Resample it.",
         )
 
 
-_Opened = tuple[SoundInfo, Iterator[np.ndarray]]
-
-
-@contextmanager
-def _open(path: Path, block_seconds: int = 1) -> Iterator[_Opened]:
-    """The header, where an unknown duration is 0, and blocks of (samples, channels)."""
-    try:
-        with _open_with_either(path, block_seconds) as (info, blocks):
-            if not MIN_SAMPLING_RATE <= info.sampling_rate <= MAX_SAMPLING_RATE:
-                raise UnreadableFile(
-                    path,
-                    f"its rate of {info.sampling_rate} Hz is outside "
-                    f"{MIN_SAMPLING_RATE} to {MAX_SAMPLING_RATE} Hz. Resample it.",
-                )
-            yield info, _at_least_one(blocks, path)
-    except soundfile.LibsndfileError as error:
-        raise UnreadableFile(path, f"it is damaged ({error.error_string})") from error
-    except OSError as error:
-        raise UnreadableFile(path, f"{error.strerror}.") from error
-
-
-def _at_least_one(blocks: Iterator[np.ndarray], path: Path) -> Iterator[np.ndarray]:
+def _at_least_one(blocks: Iterator[np.ndarray], source: Source) -> Iterator[np.ndarray]:
     first = next(blocks, None)
     if first is None:
-        raise UnreadableFile(path, "it holds no samples. Record or export it again.")
+        raise UnreadableFile(_name(source), "it holds no samples. Record or export it again.")
     yield first
     yield from blocks
-
-
-@contextmanager
-def _open_with_either(path: Path, block_seconds: int) -> Iterator[_Opened]:
-    if path == STANDARD_INPUT:
-        with _open_container(_Pipe(), "Standard input", _STREAMS) as opened:
-            yield opened
-        return
-    with path.open("rb", buffering=0) as raw:
-        try:
-            file = soundfile.SoundFile(raw.fileno(), closefd=False)
-        except soundfile.LibsndfileError:
-            file = None
-        # soundfile seeks after every block, which corrupts MP3 frames.
-        if file is not None and file.format != "MP3":
-            with file:
-                rate = file.samplerate
-                info = SoundInfo(rate, file.frames / rate, file.channels, file.format)
-                yield info, _blocks(file, rate * block_seconds)
-            return
-    with path.open("rb") as stream, _open_container(stream, path, _CONTAINERS) as opened:
-        yield opened
-
-
-def _blocks(file: soundfile.SoundFile, size: int) -> Iterator[np.ndarray]:
-    while len(block := file.read(size, "float32", always_2d=True)):
-        yield block
-
-
-class _Pipe:
-    """Standard input, handing over what has arrived so that live sound is not held back."""
-
-    def read(self, size: int) -> bytes:
-        return sys.stdin.buffer.read1(size)  # type: ignore[union-attr]
-
-
-@contextmanager
-def _open_container(file: Any, name: object, formats: str) -> Iterator[_Opened]:
-    import av
-
-    def blocks() -> Iterator[np.ndarray]:
-        to_float = av.AudioResampler("fltp", rate=stream.rate)
-        for frame in container.decode(stream):
-            yield from (part.to_ndarray().T for part in to_float.resample(frame))
-
-    try:
-        options = {"format_whitelist": formats}
-        with av.open(file, "r", options=options) as container:
-            if not container.streams.audio:
-                raise UnreadableFile(name, "it has no sound track. Remove it.")
-            stream = container.streams.audio[0]
-            duration = (container.duration or 0) / av.time_base
-            info = SoundInfo(stream.rate, duration, stream.channels, stream.name.upper())
-            yield info, blocks()
-    except av.FFmpegError as error:
-        raise UnreadableFile(
-            name, "it is damaged, or not a sound in a known format. Export it again as WAV."
-        ) from error

@@ -2,6 +2,8 @@
 
 import functools
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +12,8 @@ NEPERS_PER_DECIBEL = math.log(10) / 10
 # Dithered 16-bit silence swings by one step each way.
 _SILENT_SWING = 2.5 / 32768
 _MIN_STEADY_SECONDS, _STEADY_RANGE_DB = 0.6, 6.0
+_MIN_SHARE_STEADY = 0.2
+_TOLERANCE_MARGIN, _MIN_TOLERANCE_DB = 1.2, 3.0
 
 
 def is_silent(samples: np.ndarray) -> bool:
@@ -22,15 +26,14 @@ def is_clipped(samples: np.ndarray) -> bool:
     return bool((at_limit[2:] & at_limit[1:-1] & at_limit[:-2]).sum() > 0.002 * len(samples))
 
 
-def energy_by_frequency(
-    samples: np.ndarray, sampling_rate: int, shares: tuple[float, ...]
-) -> tuple[float, ...]:
-    """The frequency, in hertz, below which each of the `shares` of the energy lies."""
+def energy_band(samples: np.ndarray, sampling_rate: int) -> tuple[float, float]:
+    """The frequencies, in hertz, between which 99% of the energy lies."""
     size = 512
+    window, _ = _analysis(size, 1)
     frames = np.pad(samples - samples.mean(), (0, -len(samples) % size)).reshape(-1, size)
-    total = np.square(np.abs(np.fft.rfft(frames * _analysis(size, 1)[0]))).sum(axis=0).cumsum()
-    bins = np.searchsorted(total, np.multiply(shares, total[-1]))
-    return tuple((bins * sampling_rate / size).tolist())
+    total = np.square(np.abs(np.fft.rfft(frames * window))).sum(axis=0).cumsum()
+    low, high = np.searchsorted(total, np.multiply([0.005, 0.995], total[-1]))
+    return float(low * sampling_rate / size), float(high * sampling_rate / size)
 
 
 def frame_sizes(sampling_rate: int) -> tuple[int, int]:
@@ -71,6 +74,18 @@ def steady_spectrum(samples: np.ndarray, sampling_rate: int) -> np.ndarray | Non
         return None
     spectrum = decibels(power.mean(axis=0), depth=50)
     return spectrum - spectrum.mean()
+
+
+def steady_profile(clips: Sequence[np.ndarray], sampling_rate: int) -> dict[str, Any] | None:
+    """The `spectrum` of clips that are often steady, such as rain, and its `tolerance`."""
+    spectra = [steady_spectrum(clip, sampling_rate) for clip in clips]
+    steady = np.array([spectrum for spectrum in spectra if spectrum is not None], np.float64)
+    if len(steady) < max(1, _MIN_SHARE_STEADY * len(clips)):
+        return None
+    mean = steady.mean(axis=0)
+    spread = float(np.abs(steady - mean).mean(axis=1).max())
+    tolerance = max(_TOLERANCE_MARGIN * spread, _MIN_TOLERANCE_DB)
+    return {"spectrum": mean.round(1).tolist(), "tolerance": round(tolerance, 1)}
 
 
 @functools.cache

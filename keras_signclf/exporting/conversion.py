@@ -1,0 +1,54 @@
+"""From a Keras model to the content of a file, and to a function that runs it."""
+
+import contextlib
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+import keras
+import tensorflow as tf
+
+from ..core.description import Description
+from ..core.errors import InputError
+from ..core.writing import PathLike, using_temporary_folder
+from ..layers.backend import portable
+from ..runtimes.exported import Run
+from . import litert, onnx
+from .quantizing import Quantizer
+
+FORMATS = {".tflite": litert, ".onnx": onnx}
+_MAX_CAUSE_CHARACTERS = 400
+
+
+def convert(
+    model: keras.Model, description: Description | None, quantize: str | None, path: PathLike
+) -> tuple[bytes, Run]:
+    """Converts to the format that `path` names, without writing anything there."""
+    target = FORMATS[Path(path).suffix]
+    signature = [tf.TensorSpec((None, *model.inputs[0].shape[1:]), name="input")]
+
+    @tf.function(input_signature=signature, autograph=False)
+    def graph(inputs: tf.Tensor) -> dict[str, tf.Tensor]:
+        with portable(target.freeze):
+            (outputs,) = keras.tree.flatten(model(inputs, training=False))
+        return {"probabilities" if description else "output": outputs}
+
+    quantizer = Quantizer(quantize, model) if quantize else None
+    with explaining_failure(path), using_temporary_folder():
+        with contextlib.redirect_stdout(io.StringIO()):
+            content = target.convert(graph, description, quantizer)
+        return content, target.open_function(content)
+
+
+@contextlib.contextmanager
+def explaining_failure(path: PathLike) -> Iterator[None]:
+    """Turns a converter's or a runtime's error, which share no base class, into advice."""
+    try:
+        yield
+    except (InputError, OSError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"Cannot export to {path}. Replace the layer that the format lacks: "
+            f"{str(error).strip()[-_MAX_CAUSE_CHARACTERS:]}"
+        ) from error

@@ -1,0 +1,113 @@
+"""What a kind of input must be able to do, and the values that it hands back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from ..core.description import ModelInput
+from ..core.example import Source
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Something that is wrong with a readable file.
+
+    Attributes:
+        name: An adjective for such files, such as "clipped".
+        advice: What to do about them.
+    """
+
+    name: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What `inspect` learns from one file.
+
+    Attributes:
+        properties: What should say nothing about the class, such as its "rate" or "format".
+        faults: What is wrong with it.
+        sampling_rate: Of a signal, in hertz.
+        band: The frequencies, in hertz, between which a signal has 99% of its energy.
+    """
+
+    properties: dict[str, str]
+    faults: tuple[Fault, ...] = ()
+    sampling_rate: int | None = None
+    band: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A file as a page shows it: a JPEG `picture`, or MP3 `clips` by their captions."""
+
+    picture: bytes | None = None
+    clips: dict[str, bytes] = field(default_factory=dict)
+
+
+class Kind(Protocol):
+    """Sounds, pictures, or any other kind of input. Methods with a body are optional.
+
+    Attributes:
+        name: The word for one such input in messages and in stored models.
+        suffixes: Of its files, in lower case and with the dot.
+        size_options: The arguments of `train` that size a model's input.
+        copy_similarity: Files are copies when their fingerprints' dot product reaches this.
+    """
+
+    name: str
+    suffixes: frozenset[str]
+    size_options: tuple[str, ...] = ()
+    copy_similarity: float = 0.98
+
+    def recognizes(self, source: Source) -> bool:
+        """Whether an array, an image or some bytes look like one input of this kind."""
+
+    def is_batch(self, array: np.ndarray, spec: ModelInput) -> bool:
+        """Whether an array that was given alone holds several inputs along its first axis."""
+        return array.ndim > len(spec.shape)
+
+    def read_input(self, config: dict[str, Any]) -> ModelInput:
+        """The input that a stored model describes."""
+
+    def input_for(self, shape: tuple[int, ...], sampling_rate: int | None) -> ModelInput | None:
+        """The input of a user's network of this shape, if it could be of this kind."""
+        return None
+
+    def measure(self, source: Source) -> tuple[Measurement, np.ndarray]:
+        """Reads a whole file for `inspect`, and gives its fingerprint too."""
+
+    def vary(self, batch: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Changes a batch of a model's inputs at random, in ways that keep their labels true."""
+        return batch
+
+    def probes(self, spec: ModelInput, count: int) -> list[np.ndarray]:
+        """Synthetic inputs that exercise a whole model, to check an export with."""
+
+    def steady_profile(
+        self, spec: ModelInput, decoded: Sequence[np.ndarray]
+    ) -> dict[str, Any] | None:
+        """What `scan` must know of a class whose examples do not change over time."""
+        return None
+
+    def preview(self, source: Source, sampling_rate: int | None) -> Preview:
+        """The file for a page. A model would hear a signal at `sampling_rate`."""
+        return Preview()
+
+    def figures(
+        self, by_class: Mapping[str, Sequence[Source]], sampling_rate: int | None
+    ) -> dict[str, "Figure"]:
+        """An overview of a data set, by the figures' titles."""
+        return {}
+
+
+def to_unit_length(detail: np.ndarray, faintest: float) -> np.ndarray:
+    """A fingerprint. With a deviation under `faintest` it is zeros, and so resembles nothing."""
+    flat = detail.ravel().astype(np.float32)
+    return flat / np.linalg.norm(flat) if flat.std() > faintest else np.zeros_like(flat)

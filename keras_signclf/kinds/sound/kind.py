@@ -1,0 +1,102 @@
+"""Sounds as a `Kind`."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...core.description import ModelInput
+from ...core.errors import UnreadableFile
+from ...core.example import Source, decoded_value
+from ..kind import Fault, Kind, Measurement, Preview
+from .arrays import holds_several_clips, looks_like_samples
+from .augmentation import vary_samples
+from .files import describe_sound, read_clip
+from .fingerprint import COPY_SIMILARITY, sound_fingerprint
+from .input import AudioInput
+from .levels import energy_band, is_clipped, is_silent, steady_profile
+from .synthetic import SOUND_CLASSES, synthetic_sound
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SUFFIXES = (
+    "wav wave bwf w64 rf64 flac ogg oga opus spx mp3 mp2 aif aiff aifc au snd caf m4a m4b aac "
+    "ac3 amr awb wma ape wv tta sph voc weba mka mp4 m4v mov 3gp 3gpp 3g2 webm mkv avi"
+)
+_PREVIEW_RATE = 16000
+_SILENT = Fault("silent", "Remove them, unless they are a class of their own.")
+_CLIPPED = Fault("clipped", "Record with less gain, unless the model will hear such distortion.")
+_DAMAGED = Fault("damaged", "What is left of them is read. Get whole copies if you can.")
+
+
+class Sounds(Kind):
+    """Clips of any length and rate, as mono samples."""
+
+    name = AudioInput.kind
+    suffixes = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
+    size_options = ("sampling_rate", "duration")
+    copy_similarity = COPY_SIMILARITY
+
+    def recognizes(self, source: Source) -> bool:
+        value = decoded_value(source)
+        if value is not None:
+            return isinstance(value, np.ndarray) and looks_like_samples(value)
+        try:
+            describe_sound(source)
+        except UnreadableFile:
+            return False
+        return True
+
+    def is_batch(self, array: np.ndarray, spec: ModelInput) -> bool:
+        return holds_several_clips(array, spec.shape[0])
+
+    def read_input(self, config: dict[str, Any]) -> AudioInput:
+        return AudioInput(**config)
+
+    def input_for(self, shape: tuple[int, ...], sampling_rate: int | None) -> AudioInput | None:
+        return AudioInput(sampling_rate, shape[0]) if len(shape) == 1 and sampling_rate else None
+
+    def measure(self, source: Source) -> tuple[Measurement, np.ndarray]:
+        clip = read_clip(source)
+        samples, rate = clip.samples, clip.info.sampling_rate
+        two_digits = float(f"{clip.info.duration:.2g}")
+        properties = {
+            "rate": f"{rate} Hz",
+            "length": f"{two_digits:g} s",
+            "channels": str(clip.info.channels),
+            "format": clip.info.format,
+        }
+        checks = {_SILENT: is_silent(samples), _CLIPPED: is_clipped(samples), _DAMAGED: clip.damage}
+        faults = tuple(fault for fault, applies in checks.items() if applies)
+        band = None if _SILENT in faults else energy_band(samples, rate)
+        return Measurement(properties, faults, rate, band), sound_fingerprint(samples, rate)
+
+    def vary(self, batch: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        return vary_samples(batch, random)
+
+    def probes(self, spec: ModelInput, count: int) -> list[np.ndarray]:
+        random, rate = np.random.default_rng(0), spec.sizes["sampling_rate"]
+        return [synthetic_sound(name, random, rate) for name in np.resize(SOUND_CLASSES, count)]
+
+    def steady_profile(
+        self, spec: ModelInput, decoded: Sequence[np.ndarray]
+    ) -> dict[str, Any] | None:
+        return steady_profile(decoded, spec.sizes["sampling_rate"])
+
+    def preview(self, source: Source, sampling_rate: int | None) -> Preview:
+        from .preview import playable_clips
+
+        return Preview(clips=playable_clips(source, sampling_rate or _PREVIEW_RATE))
+
+    def figures(
+        self, by_class: Mapping[str, Sequence[Source]], sampling_rate: int | None
+    ) -> dict[str, "Figure"]:
+        from .preview import draw_amplitude_spectrum, draw_spectrograms
+
+        rate = sampling_rate or _PREVIEW_RATE
+        name, sources = next(iter(by_class.items()))
+        return {
+            "Spectrograms": draw_spectrograms(by_class, rate),
+            f"Amplitude spectrum: {name}": draw_amplitude_spectrum(sources[0], rate),
+        }

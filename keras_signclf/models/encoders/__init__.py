@@ -1,0 +1,1 @@
+"""The networks that families share, each with the source of its weights."""

@@ -1,0 +1,126 @@
+"""The two networks of Google's MediaPipe Hands, in stock Keras layers."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import keras
+import numpy as np
+from keras import layers, ops
+
+from ...core.private import litert_schema
+from ...layers.backend import Tensor
+from ...layers.hand_features import LOOK_SIZE, NUM_LANDMARKS, NUM_POOLED
+from .weights import Weights
+
+HAND = Weights.from_mediapipe(
+    "hand_landmark_full.tflite",
+    "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
+    generation=1661875760968579,
+    newer_folder="modules/hand_landmark",
+    newer_generation=1782183530499255,
+)
+PALM = Weights.from_mediapipe(
+    "palm_detection_full.tflite",
+    "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54",
+    generation=1662745358034050,
+    newer_folder="modules/palm_detection",
+    newer_generation=1782183635662937,
+)
+# Each stage's expansion, filters, kernel size, stride and number of blocks.
+_HAND_STAGES = (
+    (4, 24, 3, 2, 1),
+    (6, 24, 3, 1, 1),
+    (6, 40, 5, 2, 2),
+    (6, 80, 3, 2, 3),
+    (6, 112, 5, 1, 3),
+    (6, 192, 5, 2, 4),
+)
+
+
+class _Loader:
+    """Calls layers, filling each with the next weights of a LiteRT file if there is one."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._arrays = _stored_weights(path) if path else None
+
+    def __call__(self, layer: keras.Layer, x: Tensor) -> Tensor:
+        x = layer(x)
+        if self._arrays:
+            # LiteRT keeps the output channels first.
+            for weight in layer.weights:
+                weight.assign(np.moveaxis(next(self._arrays), 0, -1).reshape(weight.shape))
+        return x
+
+
+def hand_network(path: Path | None) -> keras.Model:
+    """From (224, 224, 3) in 0..1 to features, landmarks, world landmarks, presence, handedness."""
+    apply = _Loader(path)
+
+    def depthwise(x: Tensor, size: int, strides: int = 1) -> Tensor:
+        return apply(layers.DepthwiseConv2D(size, strides, "same", activation="relu6"), x)
+
+    def expand(x: Tensor, filters: int) -> Tensor:
+        return apply(layers.Conv2D(filters, 1, activation="relu6"), x)
+
+    inputs = keras.Input((LOOK_SIZE, LOOK_SIZE, 3))
+    x = apply(layers.Conv2D(24, 3, 2, "same", activation="relu6"), inputs)
+    x = depthwise(x, 3)
+    x = apply(layers.Conv2D(16, 1), x)
+    for expansion, filters, size, strides, num_blocks in _HAND_STAGES:
+        for block in range(num_blocks):
+            y = depthwise(expand(x, expansion * x.shape[-1]), size, 1 if block else strides)
+            y = apply(layers.Conv2D(filters, 1), y)
+            x = layers.Add()([x, y]) if x.shape == y.shape else y
+    pooled = layers.GlobalAveragePooling2D()(depthwise(expand(x, NUM_POOLED), 3))
+    handedness, presence = (apply(layers.Dense(1, "sigmoid"), pooled) for _ in range(2))
+    landmarks, world = (apply(layers.Dense(3 * NUM_LANDMARKS), pooled) for _ in range(2))
+    return keras.Model(inputs, [pooled, landmarks, world, presence, handedness], name="hand")
+
+
+def palm_network(path: Path | None) -> keras.Model:
+    """From a square in 0..1 to scores and boxes on a coarse grid, then on a fine one."""
+    apply = _Loader(path)
+
+    def activate(x: Tensor) -> Tensor:
+        return apply(layers.PReLU(shared_axes=(1, 2)), x)
+
+    def block(x: Tensor, filters: int, strides: int = 1) -> Tensor:
+        y = apply(layers.DepthwiseConv2D(5, strides, "same"), x)
+        y = apply(layers.Conv2D(filters, 1), y)
+        if strides > 1:
+            x = layers.MaxPooling2D()(x)
+        if filters > x.shape[-1]:
+            x = ops.pad(x, [(0, 0)] * 3 + [(0, filters - x.shape[-1])])
+        return activate(layers.Add()([x, y]))
+
+    inputs = keras.Input((None, None, 3))
+    x = activate(apply(layers.Conv2D(32, 5, 2, "same"), inputs))
+    stages = []
+    for stage, filters in enumerate((32, 64, 128, 256, 256)):
+        x = block(x, filters, strides=2) if stage else x
+        for _ in range(4):
+            x = block(x, filters)
+        stages.append(x)
+    outputs = []
+    for finer, num_anchors in ((stages[3], 6), (stages[2], 2)):
+        filters = finer.shape[-1]
+        x = layers.UpSampling2D(interpolation="bilinear")(x)
+        x = layers.Add()([finer, activate(apply(layers.Conv2D(filters, 1), x))])
+        x = block(block(x, filters), filters)
+        outputs += [apply(layers.Conv2D(size * num_anchors, 1), x) for size in (1, 18)]
+    return keras.Model(inputs, outputs, name="palm")
+
+
+def _stored_weights(path: Path) -> Iterator[np.ndarray]:
+    """The file's float16 weights, in the order in which its operations use them."""
+    schema = litert_schema()
+    model = schema.Model.GetRootAs(path.read_bytes())
+    graph = model.Subgraphs(0)
+    widened = {}
+    for operation in map(graph.Operators, range(graph.OperatorsLength())):
+        tensor = graph.Tensors(operation.Inputs(0))
+        if tensor.Type() == schema.TensorType.FLOAT16:
+            stored = model.Buffers(tensor.Buffer()).DataAsNumpy().view("<f2")
+            widened[operation.Outputs(0)] = stored.reshape(tensor.ShapeAsNumpy()).astype("float32")
+        else:
+            yield from (widened[index] for index in operation.InputsAsNumpy() if index in widened)

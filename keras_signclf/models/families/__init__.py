@@ -1,0 +1,1 @@
+"""One file for each family, with the name of its factory."""

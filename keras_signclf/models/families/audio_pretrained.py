@@ -1,0 +1,78 @@
+"""A sound model on Whisper's frozen encoder."""
+
+from dataclasses import replace
+from functools import partial
+
+import keras
+from keras import layers
+
+from ...kinds.sound.input import AudioInput
+from ...kinds.sound.sizing import sizes_from_sounds
+from ...layers.sound_features import Rhythm
+from ..assembly import Classes
+from ..encoders import whisper
+from ..family import Role, register_family
+from ..head import HEAD_RECIPE, HEAD_SEARCH, block_scales, with_head
+from ..parts import FROZEN
+
+
+@register_family(
+    kind=AudioInput.kind,
+    recipe=replace(HEAD_RECIPE, xla=True),
+    search=HEAD_SEARCH,
+    sizes=partial(sizes_from_sounds, max_sampling_rate=16000),
+    role=Role(preference=1),
+)
+def audio_pretrained(
+    classes: Classes = 6,
+    *,
+    sampling_rate: int = 16000,
+    duration: float = 1.0,
+    dropout: float = 0.1,
+    learning_rate: float = 2.0,
+    weight_decay: float = 1e-3,
+    weights: str | None = "pretrained",
+) -> keras.Model:
+    """Whisper-tiny's encoder, run at the clip's own length, with a linear head.
+
+    The head sees all five depths of the encoder, pooled over time, and the sound's rhythm.
+    The model hears up to 8 kHz at any `sampling_rate`.
+
+    Args:
+        classes: Their number, or their names in the order of the outputs.
+        sampling_rate: Of the input, in hertz.
+        duration: Of the input, in seconds.
+        dropout: The share of the last features that is dropped in training.
+        learning_rate: That of SGD with momentum. It is high because the features are scaled down.
+        weight_decay: Of the head.
+        weights: "pretrained", which downloads them once, or None for random ones.
+
+    Returns:
+        A compiled model from samples in -1..1, (batch, sampling_rate * duration), to probabilities,
+        (batch, classes).
+
+    Raises:
+        InputError: If there are fewer than two classes, a size is out of range, or the weights
+            cannot be had.
+
+    Examples:
+        >>> ksc.models.audio_pretrained(["yes", "no"], weights=None).output_shape
+        (None, 2)
+    """
+    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True)
+    samples = keras.Input(spec.shape, name="samples")
+    level = whisper.front_end(samples, sampling_rate)
+    speech = whisper.pooled_depths(level, whisper.WHISPER.path_if(weights))
+    rhythm = Rhythm(name="rhythm")(level)
+    backbone = keras.Model(samples, layers.Concatenate()([speech, rhythm]), name=FROZEN)
+    scales = block_scales(classes, (speech.shape[1], 0.3), (rhythm.shape[1], 0.15))
+    return with_head(
+        backbone,
+        classes,
+        spec,
+        "audio_pretrained",
+        scales,
+        dropout=dropout,
+        learning_rate=learning_rate,
+        weight_decay=weight_decay,
+    )

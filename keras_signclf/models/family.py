@@ -1,0 +1,133 @@
+"""A family of models: its factory, and all that training needs to know beside it."""
+
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, TypeVar
+
+import keras
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.example import Source
+
+Factory: TypeAlias = Callable[..., keras.Model]
+AnyFactory = TypeVar("AnyFactory", bound=Factory)
+Augment: TypeAlias = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How `train` fits a model, as far as its factory's arguments do not say.
+
+    Attributes:
+        num_steps: About how many updates the model needs. It decides the number of epochs.
+        epoch_range: The fewest and the most epochs that `num_steps` may lead to.
+        batch_size: Examples in a step.
+        augment: Varies a batch of what the frozen part gives, or of raw inputs if there is none.
+        mixup: The parameter of mixup's beta distribution, or 0 for no mixup.
+        label_smoothing: The share of each target that is spread over all classes.
+        xla: Whether XLA makes the frozen part faster.
+    """
+
+    num_steps: int = 1000
+    epoch_range: tuple[int, int] = (5, 100)
+    batch_size: int = 32
+    augment: Augment | None = None
+    mixup: float = 0.0
+    label_smoothing: float = 0.1
+    xla: bool = False
+
+    def epochs_for(self, num_examples: int) -> int:
+        """The number of epochs that comes closest to `num_steps`."""
+        fewest, most = self.epoch_range
+        steps_per_epoch = max(1, num_examples // self.batch_size)
+        return min(max(math.ceil(self.num_steps / steps_per_epoch), fewest), most)
+
+
+@dataclass(frozen=True)
+class LogRange:
+    """A number that a search draws on a logarithmic scale."""
+
+    low: float
+    high: float
+
+
+Choices: TypeAlias = LogRange | list[int] | list[bool] | tuple[list[int], ...]
+"""What a search tries for an argument. A tuple has a list for each entry of a tuple argument."""
+
+
+@dataclass(frozen=True)
+class Role:
+    """A family's part in `model="auto"`. By default it has none.
+
+    Attributes:
+        preference: Of the families that have one, the lowest that suits the data is tried first.
+        looks_for: What its encoder must find in the files for it to suit them, such as "a hand".
+        extends: A smaller family. This one is tried too when that leaves something to gain.
+        is_rival: Whether it is tried when a linear head does poorly. It takes longer, and learns
+            what no frozen encoder has.
+    """
+
+    preference: int | None = None
+    looks_for: str | None = None
+    extends: str | None = None
+    is_rival: bool = False
+
+
+@dataclass(frozen=True)
+class Family:
+    """What `register_family` records. Its arguments are described there."""
+
+    name: str
+    build: Factory
+    kind: str
+    recipe: Recipe
+    search: Mapping[str, Choices] = field(default_factory=dict)
+    sizes: Callable[[Sequence[Source]], dict[str, Any]] | None = None
+    role: Role = field(default_factory=Role)
+
+
+FAMILIES: dict[str, Family] = {}
+
+
+def register_family(
+    *,
+    kind: str,
+    recipe: Recipe,
+    search: Mapping[str, Choices],
+    sizes: Callable[[Sequence[Source]], dict[str, Any]] | None = None,
+    role: Role | None = None,
+) -> Callable[[AnyFactory], AnyFactory]:
+    """Makes a factory known, by its name, to `train`, `tune` and the command.
+
+    Args:
+        kind: The name of the kind that its models take.
+        recipe: How to train them.
+        search: What `tune` tries, by the factory's arguments, beside batch size and dropout.
+        sizes: Takes the arguments that size the input from some of the files. Without it, the
+            factory's defaults hold.
+        role: Its part in `model="auto"`.
+    """
+
+    def register(factory: AnyFactory) -> AnyFactory:
+        name = factory.__name__
+        FAMILIES[name] = Family(name, factory, kind, recipe, search, sizes, role or Role())
+        return factory
+
+    return register
+
+
+def family_named(name: str) -> Family:
+    """The family of this name."""
+    if name not in FAMILIES:
+        raise InputError(f'There is no model "{name}". Choose from: {", ".join(FAMILIES)}.')
+    return FAMILIES[name]
+
+
+def family_of_factory(factory: Factory) -> Family | None:
+    """The family that a factory, or a `functools.partial` of it, builds. None for a user's own."""
+    while isinstance(factory, functools.partial):
+        factory = factory.func
+    return next((family for family in FAMILIES.values() if family.build is factory), None)

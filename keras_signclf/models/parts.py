@@ -1,0 +1,126 @@
+"""The only code that looks inside a model's graph."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import keras
+
+from ..core.description import Description
+from ..layers.answer import answer_layer
+from ..layers.backend import Tensor
+
+FROZEN = "frozen_features"
+"""The name of the layer or network up to which a model does not learn, unless it is unfrozen."""
+
+STANDARDIZE = "standardize"
+"""The name of the layer with which a linear head begins."""
+
+LOGITS = "logits"
+"""The name of the last dense layer."""
+
+
+class Parts:
+    """A model as an `encoder`, a head and an `answer`. Every part shares the model's weights.
+
+    Raises:
+        InputError: If the model does not describe itself.
+    """
+
+    def __init__(self, model: keras.Model) -> None:
+        self.model = model
+        self.answer = answer_layer(model)
+        self._layers = {layer.name: layer for layer in model.layers}
+
+    @property
+    def description(self) -> Description:
+        """What the model says about itself."""
+        return self.answer.description
+
+    def describe(self, **changes: Any) -> None:
+        """Changes fields of the description."""
+        self.answer.description = replace(self.description, **changes)
+
+    @property
+    def family_name(self) -> str:
+        """The name of the factory that built the model."""
+        return self.description.family or self.model.name  # Formats 1 and 2 have only the latter.
+
+    @property
+    def has_linear_head(self) -> bool:
+        """Whether the model is a pretrained network and one dense layer."""
+        return STANDARDIZE in self._layers
+
+    @property
+    def is_unfrozen(self) -> bool:
+        """Whether the user has made any of a pretrained network trainable."""
+        return self.has_linear_head and any(weight.trainable for weight in self.backbone.weights)
+
+    @property
+    def can_find_nothing(self) -> bool:
+        """Whether the answer also sees the encoder's output, in which zeros mean "nothing"."""
+        return len(keras.tree.flatten(self.answer.input)) > 1
+
+    @property
+    def backbone(self) -> keras.Model:
+        """The pretrained network under a linear head."""
+        return self._layers[FROZEN]
+
+    @property
+    def standardize(self) -> keras.Layer:
+        """The first layer of a linear head."""
+        return self._layers[STANDARDIZE]
+
+    @property
+    def dense(self) -> keras.Layer:
+        """The layer that gives the logits of a linear head."""
+        return self._layers[LOGITS]
+
+    @cached_property
+    def encoder(self) -> keras.Model:
+        """From the input to what the head sees."""
+        if self.has_linear_head:
+            return self.backbone
+        if LOGITS in self._layers:
+            return keras.Model(self.model.inputs[0], self.dense.input)
+        # A user's network that gives logits itself has its own head.
+        network = next(layer for layer in self.model.layers if isinstance(layer, keras.Model))
+        dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]
+        if not dense or len(dense[-1].input.shape) != 2:
+            return network
+        inner = network.layers[: network.layers.index(dense[-1])]
+        if isinstance(network, keras.Sequential):
+            return keras.Sequential([keras.Input(network.input_shape[1:]), *inner])
+        return keras.Model(network.inputs[0], dense[-1].input)
+
+    def frozen_part(self) -> keras.Model | None:
+        """From the input to where learning starts, if anything lies between."""
+        start = self._learning_start()
+        return None if start is self.model.inputs[0] else keras.Model(self.model.inputs[0], start)
+
+    def learning_part(self) -> keras.Model:
+        """From the end of the frozen part to the logits."""
+        return keras.Model(self._learning_start(), keras.tree.flatten(self.answer.input)[0])
+
+    def backbone_layers(self) -> list[keras.Layer]:
+        """The pretrained network and all layers in it, each network before its own."""
+        return _with_inner_layers(self.backbone)
+
+    def _learning_start(self) -> Tensor:
+        if FROZEN not in self._layers or self.is_unfrozen:
+            return self.model.inputs[0]
+        # A nested network's own `output` is the one inside it.
+        layers = self.model.layers
+        return layers[layers.index(self._layers[FROZEN]) + 1].input
+
+
+def _with_inner_layers(layer: keras.Layer) -> list[keras.Layer]:
+    networks = [value for value in vars(layer).values() if isinstance(value, keras.Model)]
+    inner = layer.layers if isinstance(layer, keras.Model) else networks
+    return [layer, *(each for child in inner for each in _with_inner_layers(child))]
+
+
+def stored_description(config: dict[str, Any]) -> dict[str, Any] | None:
+    """The description in the configuration of a saved model, if it has one."""
+    layers = config["config"].get("layers") or [{"config": {}}]
+    return layers[-1]["config"].get("description")

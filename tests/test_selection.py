@@ -1,0 +1,72 @@
+"""What `auto` decides, on toy families that need no download."""
+
+import numpy as np
+import pytest
+
+import keras_signclf as ksc
+
+
+def chosen(data):
+    results = ksc.train(data, validation=0).results
+    return results.model, results.reason
+
+
+def test_a_good_first_choice_ends_the_search(toys):
+    name, reason = chosen(toys.data(64))
+    assert name == "toy_hands"
+    assert "a hand is in 100%" in reason
+    assert "toy_larger" not in reason and "toy_network" not in reason
+
+
+@pytest.mark.parametrize(("share", "expected"), [(0.1, "toy_hands"), (0.6, "toy_linear")])
+def test_a_family_is_passed_over_when_it_seldom_finds_its_subject(toys, share, expected):
+    pixels, labels = toys.data(80)
+    pixels[: int(80 * share), :, :, toys.RED] = 0
+    toys.offline.update({"toy_larger", "toy_network"})
+    assert chosen((pixels, labels))[0] == expected
+
+
+def test_the_larger_family_wins_where_it_fits_better(toys):
+    toys.offline.add("toy_hands")
+    name, reason = chosen(toys.data(64, toys.GREEN))
+    assert (name, "it fits better than toy_linear" in reason) == ("toy_larger", True)
+    assert "toy_network" not in reason
+
+
+def test_the_smaller_family_stays_where_the_larger_adds_only_noise(toys):
+    toys.offline.update({"toy_hands", "toy_network"})
+    name, reason = chosen(toys.data(96, noise=200))
+    assert (name, "it fits better than toy_larger" in reason) == ("toy_linear", True)
+
+
+def test_the_rival_wins_where_no_encoder_sees_the_classes(toys):
+    assert chosen(toys.data(128, toys.BLUE))[0] == "toy_network"
+
+
+def test_the_rival_does_not_win_by_luck(toys, random):
+    pixels, labels = toys.data(64)
+    name, reason = chosen((pixels, random.permutation(labels)))
+    assert (name, "toy_network is not clearly better" in reason) == ("toy_hands", True)
+
+
+def test_weights_that_cannot_be_had_are_asked_for_once(toys, capsys):
+    toys.offline.update({"toy_hands", "toy_linear"})
+    scores = ksc.cross_validate(toys.data(40), folds=2)
+    assert scores.accuracy > 0.9
+    assert capsys.readouterr().err.count("Going without toy_hands") == 1
+
+
+def test_no_score_is_claimed_from_copies(toys):
+    pixels, labels = toys.data(2)
+    _, reason = chosen((np.repeat(pixels, 8, axis=0), np.repeat(labels, 8)))
+    assert "too few separate files" in reason
+    assert "right on" not in reason
+
+
+def test_learned_from_counts_only_what_was_learned_from(toys):
+    pixels, labels = toys.data(40)
+    pixels[:3, :, :, toys.RED] = 0
+    model = ksc.train((pixels, labels), model="toy_hands", validation=0)
+    assert model.results.num_examples == 37
+    assert [answer.reason for answer in ksc.predict(model, pixels[2:4])] == ["no hand", None]
+    assert "3 show no hand" in str(ksc.evaluate(model, (pixels, labels)))
