@@ -48,7 +48,7 @@ def test_a_rare_class_counts_as_much_as_a_common_one(random):
     network = keras.Sequential([keras.Input((8, 8, 3)), scale, pool])
     model = ksc.models.classifier(network, 2, learning_rate=0.02)
     data = decode(find_examples((pixels, labels)), ImageInput(8, 8))
-    features = Features(Parts(model), data, xla=False)
+    features = Features(Parts(model), data)
     features.compute(everything := np.arange(1600))
     learner = Learner(Parts(model), Recipe(label_smoothing=0.0), features, 0)
     learner.fit(everything, epochs=10)

@@ -28,7 +28,6 @@ class Recipe:
         augment: Varies a batch of what the frozen part gives, or of raw inputs if there is none.
         mixup: The parameter of mixup's beta distribution, or 0 for no mixup.
         label_smoothing: The share of each target that is spread over all classes.
-        xla: Whether XLA makes the frozen part faster.
     """
 
     num_steps: int = 1000
@@ -37,7 +36,6 @@ class Recipe:
     augment: Augment | None = None
     mixup: float = 0.0
     label_smoothing: float = 0.1
-    xla: bool = False
 
     def epochs_for(self, num_examples: int) -> int:
         """The number of epochs that comes closest to `num_steps`."""

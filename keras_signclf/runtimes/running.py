@@ -81,7 +81,7 @@ def runner(model: LoadedModel, description: Description) -> Run:
     return lambda batch: _traced[model][1](batch)
 
 
-def trace(model: Any, *, xla: bool = False) -> Run:
+def trace(model: Any) -> Run:
     """A Keras model as one graph. `Model.predict` sets up a whole pipeline on every call."""
     import keras
 
@@ -94,7 +94,7 @@ def trace(model: Any, *, xla: bool = False) -> Run:
         import tensorflow as tf
 
         signature = [tf.TensorSpec(model.inputs[0].shape, tf.float32)]
-        call = tf.function(call, input_signature=signature, jit_compile=xla, autograph=False)
+        call = tf.function(call, input_signature=signature, autograph=False)
 
     def run(batch: np.ndarray) -> np.ndarray:
         outputs = keras.ops.convert_to_numpy(call(np.asarray(batch, np.float32)))

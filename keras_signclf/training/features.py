@@ -1,16 +1,13 @@
 """What the learning part of a model sees: the output of its frozen part, computed once."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from itertools import chain
 
 import numpy as np
-import tensorflow as tf
 
 from ..core import progress
 from ..core.outcome import NoAnswer
 from ..core.parallel import batched, in_parallel
-from ..layers.backend import portable
 from ..models.parts import Parts
 from ..runtimes.running import NUM_THREADS, trace
 from ..sources.decoding import Decoded
@@ -22,11 +19,11 @@ _ROWS_IN_A_CHUNK = 128
 class Features:
     """The frozen part's output for each example of `data`, computed when first asked for."""
 
-    def __init__(self, parts: Parts, data: Decoded, xla: bool) -> None:
+    def __init__(self, parts: Parts, data: Decoded) -> None:
         self.data = data
         self._frozen = parts.frozen_part()
-        self._xla = xla and not tf.distribute.has_strategy()
-        self._run = None if self._frozen is None else trace(self._frozen, xla=self._xla)
+        # XLA would be a fifth faster, but TensorFlow never frees what it has compiled.
+        self._run = None if self._frozen is None else trace(self._frozen)
         self._title = f"Features for {parts.family_name}" if self._run else "Preparing"
         self._can_find_nothing = parts.can_find_nothing
         self._store = Store()
@@ -42,14 +39,11 @@ class Features:
             return
 
         def rows_of(batch: list[int]) -> np.ndarray:
-            # XLA would compile again for a short last batch.
-            inputs = self.data.batch(np.resize(batch, size) if self._xla else batch)
-            return (self._run(inputs) if self._run else inputs)[: len(batch)]
+            inputs = self.data.batch(batch)
+            return self._run(inputs) if self._run else inputs
 
         rows = chain.from_iterable(in_parallel(rows_of, batched(waiting, size), NUM_THREADS))
-        # XLA's own FFT can deadlock when two threads run it.
-        form = portable() if self._xla else nullcontext()
-        with form, progress.bar(title or self._title, len(waiting)) as advance:
+        with progress.bar(title or self._title, len(waiting)) as advance:
             for index, row in zip(waiting, rows, strict=True):
                 self._places[index] = len(self._store)
                 self._store.append(row)

@@ -4,6 +4,7 @@ The head is fitted first, on the encoder as it is. The gradients of an untrained
 the encoder, and so would the head's high learning rate.
 """
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -35,7 +36,7 @@ def fine_tune(
 
     with _frozen(parts.backbone_layers()):
         compile_for_labels(parts.model, head_optimizer())
-        head = replace(learner, features=Features(parts, data, learner.recipe.xla))
+        head = replace(learner, features=Features(parts, data))
         learned = fit_and_calibrate(head, split, epochs=None).learned
 
     recipe = replace(
@@ -51,13 +52,16 @@ def fine_tune(
         compile_for_labels(parts.model, optimizer)
         whole = replace(learner, recipe=recipe)
         whole.features.compute()
-        history = whole.fit(
-            learned,
-            epochs=options.epochs,
-            validation=split.validation,
-            callbacks=callbacks,
-            title="Fine-tuning",
-        )
+        with warnings.catch_warnings():
+            # A part that only says where to look, such as the palm detector, has no gradient.
+            warnings.filterwarnings("ignore", "Gradients do not exist")
+            history = whole.fit(
+                learned,
+                epochs=options.epochs,
+                validation=split.validation,
+                callbacks=callbacks,
+                title="Fine-tuning",
+            )
     if len(split.validation):
         logits, labels = whole.logits(split.validation), whole.labels[split.validation]
         parts.describe(temperature=fit_temperature(logits, labels))

@@ -72,7 +72,7 @@ class Task:
             )
             parts = Parts(built)
             recipe = self._recipe_for(parts)
-            features = Features(parts, self._decoded_for(parts.description.input), recipe.xla)
+            features = Features(parts, self._decoded_for(parts.description.input))
             self._learners[model] = Learner(parts, recipe, features, self.options.seed)
         return self._learners[model]
 

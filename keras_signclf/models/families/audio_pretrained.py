@@ -1,6 +1,5 @@
 """A sound model on Whisper's frozen encoder."""
 
-from dataclasses import replace
 from functools import partial
 
 import keras
@@ -18,7 +17,7 @@ from ..parts import FROZEN
 
 @register_family(
     kind=AudioInput.kind,
-    recipe=replace(HEAD_RECIPE, xla=True),
+    recipe=HEAD_RECIPE,
     search=HEAD_SEARCH,
     sizes=partial(sizes_from_sounds, max_sampling_rate=16000),
     role=Role(preference=1),
