@@ -14,7 +14,7 @@ from keras_signclf.core.example import decoded_value, open_file
 from keras_signclf.kinds import KINDS, register_kind
 from keras_signclf.kinds.kind import Kind, Measurement, to_unit_length
 from keras_signclf.models.assembly import assemble, output_layer
-from keras_signclf.models.family import FAMILIES, LogRange, Recipe, Role, register_family
+from keras_signclf.models.family import FAMILIES, Range, Recipe, Role, register_family
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def readings(tmp_path, random):
         np.savetxt(folder / f"{number}.dat", random.normal(2 * (number % 2) - 1, 1, 16))
     with mock.patch.dict(KINDS), mock.patch.dict(FAMILIES):
         register_kind(Readings())
-        search = {"learning_rate": LogRange(1e-2, 1e-1)}
+        search = {"learning_rate": Range(1e-2, 1e-1)}
         recipe, role = Recipe(num_steps=30), Role(preference=1)
         register_family(kind="reading", recipe=recipe, search=search, role=role)(readings_net)
         yield tmp_path / "data"

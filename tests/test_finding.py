@@ -81,6 +81,7 @@ CLEAN = "path,label\nx/1.png,é\nx/2.png,b\n"
         CLEAN.replace("/", "\\").encode(),
         CLEAN.replace("path,label", '"Path","LABEL"').encode(),
         f"My signs, 2026\n\n{CLEAN}".encode(),
+        f"File, version 2\n{CLEAN}".encode(),
         "note;label;path\na,b;é;x/1.png\n;b;x/2.png".encode(),
     ],
 )

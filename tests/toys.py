@@ -10,7 +10,7 @@ import tensorflow as tf
 from keras_signclf.core.errors import DownloadError
 from keras_signclf.kinds.picture.input import ImageInput
 from keras_signclf.models.assembly import assemble, output_layer
-from keras_signclf.models.family import LogRange, Recipe, Role, register_family
+from keras_signclf.models.family import Range, Recipe, Role, register_family
 from keras_signclf.models.head import HEAD_RECIPE, HEAD_SEARCH, block_scales, with_head
 from keras_signclf.models.parts import FROZEN
 
@@ -67,7 +67,7 @@ def register():
     @register_family(
         kind="picture",
         recipe=Recipe(num_steps=60, batch_size=16),
-        search={"learning_rate": LogRange(1e-3, 1e-1)},
+        search={"learning_rate": Range(1e-3, 1e-1)},
         role=Role(preference=3, is_rival=True),
     )
     def toy_network(classes=6, *, image_size=8, dropout=0.0, learning_rate=0.02):

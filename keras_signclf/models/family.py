@@ -45,14 +45,15 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class LogRange:
-    """A number that a search draws on a logarithmic scale."""
+class Range:
+    """A number that a search draws, with "log" or "linear" `sampling`."""
 
     low: float
     high: float
+    sampling: str = "log"
 
 
-Choices: TypeAlias = LogRange | list[int] | list[bool] | tuple[list[int], ...]
+Choices: TypeAlias = Range | list[int] | list[bool] | tuple[list[int], ...]
 """What a search tries for an argument. A tuple has a list for each entry of a tuple argument."""
 
 
@@ -104,6 +105,7 @@ def register_family(
         kind: The name of the kind that its models take.
         recipe: How to train them.
         search: What `tune` tries, by the factory's arguments, beside batch size and dropout.
+            It must have the `learning_rate`.
         sizes: Takes the arguments that size the input from some of the files. Without it, the
             factory's defaults hold.
         role: Its part in `model="auto"`.

@@ -6,15 +6,15 @@ import numpy as np
 from ..core.description import ModelInput
 from ..layers.standardize import Standardize
 from .assembly import DEFAULT_OPTIMIZER, Classes, assemble, names_of, output_layer
-from .family import Choices, LogRange, Recipe
+from .family import Choices, Range, Recipe
 from .parts import STANDARDIZE, Parts
 
 # Heavy smoothing brings a linear head close to least squares, which suits many features and few
 # examples. Calibration undoes its effect on confidence.
 HEAD_RECIPE = Recipe(num_steps=250, epoch_range=(3, 60), batch_size=64, label_smoothing=0.4)
-WEIGHT_DECAYS = LogRange(1e-4, 0.2)
+WEIGHT_DECAYS = Range(1e-4, 0.2)
 HEAD_SEARCH: dict[str, Choices] = {
-    "learning_rate": LogRange(0.2, 8.0),
+    "learning_rate": Range(0.2, 8.0),
     "weight_decay": WEIGHT_DECAYS,
 }
 _MAX_CLASSES_SCALED = 32

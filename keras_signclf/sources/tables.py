@@ -50,7 +50,7 @@ def read_csv(path: Path) -> list[Row]:
     if text is None:
         raise InputError(f"{path} is not text in a known encoding. Save it as CSV UTF-8.")
     lines = io.StringIO(str(text).lstrip("\ufeff"), newline=None).readlines()
-    start = next((number for number, line in enumerate(lines) if _is_header(line)), None)
+    start = _header_line(lines)
     if start is None:
         raise InputError(f'{path} has no header with the columns "path" and "label". Add one.')
     try:
@@ -138,8 +138,16 @@ def _path_and_label(names: list[str]) -> tuple[int, int] | None:
     return None if path is None or label is None else (path, label)
 
 
-def _is_header(line: str) -> bool:
-    return _path_and_label(_plain(re.split(r"[,;\t|]", line))) is not None
+def _header_line(lines: list[str]) -> int | None:
+    """A line that names both columns goes before a title that only could be a header."""
+    found = []
+    for number, line in enumerate(lines):
+        names = _plain(re.split(r"[,;\t|]", line))
+        if _path_and_label(names):
+            if _position(names, _LABELS) is not None:
+                return number
+            found.append(number)
+    return found[0] if found else None
 
 
 def _find_columns(header: list[str], rows: list[list[Any]], where: str) -> _Columns:

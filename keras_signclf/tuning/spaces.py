@@ -10,14 +10,14 @@ from ..models.family import (
     Choices,
     Factory,
     Family,
-    LogRange,
+    Range,
     Recipe,
     family_named,
     family_of_factory,
 )
 
 _BATCH_SIZES = [16, 32, 64, 128]
-_MAX_DROPOUT = 0.5
+_DROPOUTS = Range(0.0, 0.5, "linear")
 _ADAMS_RATE, _RATE_RANGE = 1e-3, 10  # For a user's factory: its default, and the factor each way.
 
 
@@ -50,7 +50,7 @@ def family_for(model: str | Factory) -> Family:
     if family := family_of_factory(model):
         return family
     rate = _defaults(model).get("learning_rate", _ADAMS_RATE)
-    search = {"learning_rate": LogRange(rate / _RATE_RANGE, rate * _RATE_RANGE)}
+    search = {"learning_rate": Range(rate / _RATE_RANGE, rate * _RATE_RANGE)}
     return Family(getattr(model, "__name__", "model"), model, "", Recipe(), search)
 
 
@@ -64,22 +64,19 @@ def declare_settings(
     """
     defaults = {"learning_rate": _ADAMS_RATE, "batch_size": family.recipe.batch_size}
     defaults |= _defaults(family.build)
-    searched = {"learning_rate": None, "batch_size": _BATCH_SIZES, "dropout": None, **family.search}
-    settings = {}
-    for name, choices in searched.items():
-        if name in fixed or name not in defaults:
-            continue
-        if choices is not None:
-            settings[name] = _declare(hp, name, choices, defaults[name])
-        elif name == "dropout":
-            most = max(_MAX_DROPOUT, defaults[name])
-            settings[name] = hp.Float(name, 0.0, most, default=defaults[name])
-    return settings
+    searched = {"learning_rate": family.search["learning_rate"], "batch_size": _BATCH_SIZES}
+    searched |= {"dropout": _DROPOUTS, **family.search}
+    return {
+        name: _declare(hp, name, choices, defaults[name])
+        for name, choices in searched.items()
+        if name in defaults and name not in fixed
+    }
 
 
 def _declare(hp: HyperParameters, name: str, choices: Choices, default: Any) -> Any:
-    if isinstance(choices, LogRange):
-        return hp.Float(name, choices.low, choices.high, sampling="log", default=default)
+    if isinstance(choices, Range):
+        high = max(choices.high, default)
+        return hp.Float(name, choices.low, high, sampling=choices.sampling, default=default)
     if isinstance(choices, tuple):
         entries = enumerate(zip(choices, default, strict=True), 1)
         return tuple(_declare(hp, f"{name}_{number}", *entry) for number, entry in entries)

@@ -66,7 +66,7 @@ def export(
             examples = find_test_examples(data, description, labels)
         probes = probes_for(model, description, examples)
     with progress.verbosity(verbose):
-        progress.note(f"Converting {model.name}...")
+        progress.note(f"Converting to {Path(path).suffix}...")
         content, run = convert(model, description, quantize, path)
         difference = check_outputs(model, run, probes, quantize, path)
         accuracies = []

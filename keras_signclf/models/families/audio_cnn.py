@@ -11,7 +11,7 @@ from ...kinds.sound.input import AudioInput
 from ...layers import LRN, LogSpectrogram
 from ...layers.adam import Adam
 from ..assembly import Classes, assemble, output_layer
-from ..family import LogRange, Recipe, register_family
+from ..family import Range, Recipe, register_family
 from ..parts import FROZEN
 
 
@@ -19,7 +19,7 @@ from ..parts import FROZEN
     kind=AudioInput.kind,
     recipe=Recipe(num_steps=400, epoch_range=(3, 30), augment=move_in_time),
     search={
-        "learning_rate": LogRange(1e-4, 3e-3),
+        "learning_rate": Range(1e-4, 3e-3),
         "filters": ([8, 16, 32], [16, 32], [16, 32, 64]),
         "hidden_units": ([64, 128, 384], [64, 192]),
     },

@@ -12,7 +12,7 @@ from ...layers import LogSpectrogram
 from ...layers.sound_features import DynamicRange, PeakNormalize
 from ..assembly import Classes, assemble, output_layer
 from ..encoders.resnet import small_resnet
-from ..family import LogRange, Recipe, Role, register_family
+from ..family import Range, Recipe, Role, register_family
 from ..head import WEIGHT_DECAYS
 from ..parts import FROZEN
 
@@ -24,7 +24,7 @@ _DYNAMIC_RANGE_DB = 70
     kind=AudioInput.kind,
     recipe=Recipe(augment=vary_spectrograms, mixup=0.2),
     search={
-        "learning_rate": LogRange(5e-4, 2e-2),
+        "learning_rate": Range(5e-4, 2e-2),
         "width": [8, 16, 24],
         "weight_decay": WEIGHT_DECAYS,
     },

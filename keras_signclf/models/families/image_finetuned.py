@@ -7,14 +7,14 @@ from ...kinds.picture.augmentation import vary_pictures
 from ...kinds.picture.input import ImageInput, ImageSize
 from ..assembly import Classes, assemble, output_layer
 from ..encoders.resnet import RESNET, fill_resnet18, resnet18_stages
-from ..family import LogRange, Recipe, Role, register_family
+from ..family import Range, Recipe, Role, register_family
 from ..head import WEIGHT_DECAYS
 
 
 @register_family(
     kind=ImageInput.kind,
     recipe=Recipe(num_steps=250, epoch_range=(2, 40), augment=vary_pictures),
-    search={"learning_rate": LogRange(2e-4, 1e-2), "weight_decay": WEIGHT_DECAYS},
+    search={"learning_rate": Range(2e-4, 1e-2), "weight_decay": WEIGHT_DECAYS},
     role=Role(is_rival=True),
 )
 def image_finetuned(

@@ -11,7 +11,7 @@ from ...kinds.picture.sizing import sizes_from_pictures
 from ...layers import Normalize255
 from ..assembly import Classes, assemble, output_layer
 from ..encoders.resnet import small_resnet
-from ..family import LogRange, Recipe, Role, register_family
+from ..family import Range, Recipe, Role, register_family
 from ..head import WEIGHT_DECAYS
 
 
@@ -19,7 +19,7 @@ from ..head import WEIGHT_DECAYS
     kind=ImageInput.kind,
     recipe=Recipe(num_steps=1200, augment=vary_pictures),
     search={
-        "learning_rate": LogRange(5e-4, 2e-2),
+        "learning_rate": Range(5e-4, 2e-2),
         "width": [8, 16, 24],
         "weight_decay": WEIGHT_DECAYS,
     },

@@ -9,14 +9,14 @@ from ...kinds.picture.augmentation import vary_pictures
 from ...kinds.picture.input import ImageInput, ImageSize
 from ...layers import Normalize255
 from ..assembly import Classes, assemble, output_layer
-from ..family import LogRange, Recipe, register_family
+from ..family import Range, Recipe, register_family
 
 
 @register_family(
     kind=ImageInput.kind,
     recipe=Recipe(num_steps=1400, batch_size=64, augment=vary_pictures, label_smoothing=0),
     search={
-        "learning_rate": LogRange(1e-3, 2e-2),
+        "learning_rate": Range(1e-3, 2e-2),
         "filters": ([8, 16, 32], [16, 32, 64, 128]),
         "third_block": [False, True],
         "hidden_units": [0, 16, 64, 128],

@@ -9,13 +9,13 @@ from ...kinds.picture.augmentation import vary_pictures
 from ...kinds.picture.input import ImageInput, ImageSize
 from ...layers import Normalize255
 from ..assembly import Classes, assemble, output_layer
-from ..family import LogRange, Recipe, register_family
+from ..family import Range, Recipe, register_family
 
 
 @register_family(
     kind=ImageInput.kind,
     recipe=Recipe(num_steps=5000, epoch_range=(5, 200), augment=vary_pictures, label_smoothing=0),
-    search={"learning_rate": LogRange(3e-5, 2e-3), "hidden_units": ([25, 64, 128], [12, 32, 64])},
+    search={"learning_rate": Range(3e-5, 2e-3), "hidden_units": ([25, 64, 128], [12, 32, 64])},
 )
 def sign_mlp(
     classes: Classes = 6,
