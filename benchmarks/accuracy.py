@@ -14,11 +14,12 @@ PEERS = Path(__file__).parent / "peers"
 TOOLS = ("signclf", "finetune", "landmarks")
 
 
-def run_tool(tool, python, run, folder):
+def run_tool(tool, python, run, folder, family):
     training = write_csv(folder / "training.csv", run.training)
     if tool == "signclf":
         program, model = SIGNCLF, folder / "model.keras"
         train, switches = ("train", training, "-o", model, "--validation", 0), ["--json"]
+        train += ("--model", family)
     else:
         program, model = (python, PEERS / f"{tool}.py"), folder / f"{tool}.model"
         train, switches = ("train", model, training), []
@@ -74,6 +75,7 @@ def main():
     parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results")
     parser.add_argument("--tools", nargs="*", choices=TOOLS, default=TOOLS)
     parser.add_argument("--only", default="", help="only the runs whose names hold this")
+    parser.add_argument("--model", default="auto", help="ours; give it a --results of its own")
     parser.add_argument("--finetune-python", default=sys.executable)
     parser.add_argument("--landmarks-python", default=sys.executable)
     options = parser.parse_args()
@@ -87,7 +89,9 @@ def main():
                 continue
             if tool != "landmarks" or shows_hands:
                 print(path.stem, file=sys.stderr)
-                result = run_tool(tool, getattr(options, f"{tool}_python", None), run, folder)
+                result = run_tool(
+                    tool, getattr(options, f"{tool}_python", None), run, folder, options.model
+                )
                 (draft := folder / "draft").write_text(json.dumps(result))
                 draft.replace(path)
     report(folder)

@@ -106,6 +106,8 @@ def runs(data, scratch):
         sounds = by_folder(data / "esc10", "*/*.ogg")
         training, test = divide(sounds, lambda path, fold=fold: path.name[0] == fold)
         yield Run(f"esc10-{fold}", training, {"ESC-10": test})
+    training, test = divide(by_folder(data / "esc50", "*/*"), lambda path: path.name[0] == "5")
+    yield Run("esc50-5", training, {"ESC-50, fold 5": test})
     for speaker in sorted({path.name.split("_")[1] for path, _ in spoken}):
         training, test = divide(spoken, lambda path, speaker=speaker: speaker in path.name)
         yield Run(f"speaker-{speaker}", training, {"FSDD, new speaker": test})

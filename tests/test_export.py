@@ -25,6 +25,7 @@ FORMATS = pytest.mark.parametrize("suffix", [".tflite", ".onnx"])
         ("audio_cnn", {"duration": 0.1}),
         ("audio_pretrained", {"duration": 0.25, "weights": None}),
         ("audio_combined", {"duration": 0.25, "weights": None}),
+        ("audio_events", {"duration": 0.25, "weights": None}),
         ("sign_mlp", {}),
         ("sign_cnn", {"third_block": True, "hidden_units": 8}),
         ("image_resnet", {}),

@@ -19,11 +19,13 @@ from keras_signclf.layers.bone_angles import AppendBoneAngles
 from keras_signclf.layers.sound_features import AsPicture, CenterInTime, Rhythm
 from keras_signclf.layers.standardize import Standardize
 from keras_signclf.layers.views import crop
+from keras_signclf.layers.yamnet_spectrogram import YamnetSpectrogram
 
 on_tensorflow = pytest.mark.skipif(keras.backend.backend() != "tensorflow", reason="about XLA")
 CASES = [
     (LogSpectrogram(8000, 25, 7, num_mel_bins=12, normalize=True, expand_dims=True), (900,)),
     (LogSpectrogram(), (3000,)),
+    (YamnetSpectrogram(11025), (900,)),
     (Normalize255(), (4, 5, 3)),
     (LRN(2, 1.5, 0.1, 0.6), (4, 5, 7)),
 ]
@@ -208,6 +210,11 @@ def test_lrn_matches_tensorflow_in_values_and_gradients(options, random):
     np.testing.assert_allclose(run(layer, x), original(x), atol=1e-4)
     actual = gradient_of(lambda x: layer(x) * ops.convert_to_tensor(weights), x)
     np.testing.assert_allclose(actual, gradient(original), atol=1e-4)
+
+
+def test_yamnets_bands_do_not_depend_on_the_rate():
+    low, high = (run(YamnetSpectrogram(rate), tone(1000, rate)[None]) for rate in (8000, 48000))
+    np.testing.assert_allclose(np.exp(low), np.exp(high), atol=0.02)
 
 
 def test_centring_forgets_where_a_sound_began(random):

@@ -14,7 +14,11 @@ def test_every_factory_is_a_family_in_a_file_of_its_name():
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_contract(name, tmp_path, random):
-    options = {"weights": None} if name.endswith(("pretrained", "finetuned", "combined")) else {}
+    options = (
+        {"weights": None}
+        if name.endswith(("pretrained", "finetuned", "combined", "events"))
+        else {}
+    )
     if name == "audio_cnn":
         options["duration"] = 0.1
     model = getattr(ksc.models, name)(["x", "y", "z"], **options)

@@ -6,8 +6,9 @@ import pytest
 from ai_edge_litert.interpreter import Interpreter
 
 from keras_signclf.kinds.picture.synthetic import synthetic_hand
-from keras_signclf.kinds.sound.synthetic import synthetic_sound
-from keras_signclf.models.encoders import mediapipe, resnet, whisper
+from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
+from keras_signclf.layers.yamnet_spectrogram import YamnetSpectrogram
+from keras_signclf.models.encoders import mediapipe, resnet, whisper, yamnet
 
 pytestmark = pytest.mark.weights
 
@@ -78,3 +79,24 @@ def test_resnet(random):
     resnet.fill_resnet18(port, resnet.RESNET.path())
     for actual, expected in zip(port(pixels), outputs, strict=True):
         np.testing.assert_allclose(actual, expected.permute(0, 2, 3, 1).numpy(), atol=1e-3)
+
+
+@pytest.mark.parametrize("name", SOUND_CLASSES)
+def test_yamnet(name, random):
+    clip, path = np.resize(synthetic_sound(name, random), 15600), yamnet.YAMNET.path()
+    interpreter = Interpreter(str(path), experimental_preserve_all_tensors=True)
+    interpreter.allocate_tensors()
+    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], clip)
+    interpreter.invoke()
+    tensors = {tensor["index"]: tensor for tensor in interpreter.get_tensor_details()}
+
+    samples = keras.Input(clip.shape)
+    level = YamnetSpectrogram(16000)(samples)
+    port = keras.Model(samples, [level, *yamnet.convolutions(level, path)])
+    actual_level, *outputs = port(clip[None])
+    np.testing.assert_allclose(actual_level, interpreter.get_tensor(27), atol=2e-3)
+    # The file rounds every layer's output to 8 bits, and the port does not.
+    for actual, index in zip(outputs, range(35, 114, 6), strict=True):
+        scale, zero = tensors[index]["quantization"]
+        expected = (interpreter.get_tensor(index).astype("f") - zero) * scale
+        assert np.linalg.norm(actual - expected) < 0.2 * np.linalg.norm(expected)

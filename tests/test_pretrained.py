@@ -39,6 +39,12 @@ def combined_model():
     return ksc.train(data, model="audio_combined", sampling_rate=16000, duration=1)
 
 
+@pytest.fixture(scope="module")
+def events_model():
+    data = draw(synthetic_sound, SOUND_CLASSES, 5, 0)
+    return ksc.train(data, model="audio_events", sampling_rate=16000, duration=1)
+
+
 def test_five_sounds_a_class_are_enough_at_any_level_and_place(sound_model):
     assert sound_model.results.reason.startswith("Chose audio_pretrained")
     clips, labels = draw(synthetic_sound, SOUND_CLASSES, 3, 1)
@@ -60,6 +66,12 @@ def test_the_combined_model_at_any_level_and_place(combined_model):
     clips, labels = draw(synthetic_sound, SOUND_CLASSES, 3, 1)
     for change in (lambda x: x, lambda x: x / 300, lambda x: np.pad(x, (7777, 0))):
         assert answers(combined_model, [change(clip) for clip in clips]) == labels
+
+
+def test_the_events_model_at_any_level_and_place(events_model):
+    clips, labels = draw(synthetic_sound, SOUND_CLASSES, 3, 1)
+    for change in (lambda x: x, lambda x: x / 300, lambda x: np.pad(x, (7777, 0))):
+        assert answers(events_model, [change(clip) for clip in clips]) == labels
 
 
 def test_classes_that_differ_only_above_8_khz_get_another_model(tmp_path, random):
@@ -147,7 +159,7 @@ def test_a_resumed_search_keeps_its_model_whatever_auto_would_choose(sounds, tmp
 
 
 @pytest.mark.parametrize("suffix", [".tflite", ".onnx"])
-@pytest.mark.parametrize("kind", ["sound", "combined", "hand", "image"])
+@pytest.mark.parametrize("kind", ["sound", "combined", "events", "hand", "image"])
 def test_exports(kind, suffix, request, tmp_path):
     model = request.getfixturevalue(f"{kind}_model")
     full = ksc.export(model, tmp_path / f"full{suffix}")

@@ -87,28 +87,6 @@ def _as_shared_graph(function: Callable[..., Tensor], xla: bool) -> Callable[...
     return call
 
 
-def fourier_transform(frames: Tensor, size: int) -> Tensor:
-    """The real FFT of the last axis, as (..., frequencies, 2) real and imaginary parts."""
-    if not is_fast():
-        return ops.stack(ops.rfft(frames, size), axis=-1)
-    import tensorflow as tf
-
-    # The FFT stays outside XLA, where two at once can deadlock on a CPU.
-    return _as_pairs(tf.signal.rfft(frames, [size]))
-
-
-@traced_once
-def _as_pairs(complex_values: Tensor) -> Tensor:
-    """A view: `ops.rfft` copies both parts."""
-    import tensorflow as tf
-
-    @tf.custom_gradient
-    def view(values: Tensor) -> Any:
-        return tf.bitcast(values, tf.float32), lambda upstream: tf.bitcast(upstream, tf.complex64)
-
-    return view(complex_values)
-
-
 def where_needed(
     needed: Tensor, function: Callable[[Tensor], Tensor], inputs: Tensor, others: Tensor
 ) -> Tensor:

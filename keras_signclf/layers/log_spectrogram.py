@@ -7,9 +7,9 @@ import keras
 import numpy as np
 from keras import ops
 
-from .backend import Shape, Tensor, fourier_transform, fused, is_portable, register
+from .backend import Shape, Tensor, fused, register
+from .fourier import short_time_fourier_transform
 
-_MAX_STEPS_JOINED = 4
 _ROUNDING = 1e-4  # The logarithms of equal values can differ by this much.
 # Slaney's scale is linear up to 1 kHz, which is 15 mel, and then grows by 6.4 in 27 mel.
 _KNEE_HERTZ, _KNEE_MEL, _GROWTH = 1000, 15, math.log(6.4) / 27
@@ -108,13 +108,8 @@ class LogSpectrogram(keras.layers.Layer):
 
     def call(self, samples: Tensor) -> Tensor:
         self.compute_output_shape(samples.shape)
-        samples = ops.cast(samples, "float32")
-        window = ops.convert_to_tensor(self._window, "float32")
+        parts = short_time_fourier_transform(samples, self._window, self._step, self._size)
         scales = ops.convert_to_tensor(self._scales, "float32")
-        if is_portable():
-            parts = self._transform_by_convolution(samples)
-        else:
-            parts = fourier_transform(_frames(samples, window, self._step), self._size)
         level = _log_level(parts, scales, self.eps)
         if self.normalize:
             level = level - ops.min(level, axis=(1, 2), keepdims=True)
@@ -122,15 +117,6 @@ class LogSpectrogram(keras.layers.Layer):
             level = level * ops.cast(span > _ROUNDING, "float32") / ops.maximum(span, _ROUNDING)
         level = ops.cast(level, self.compute_dtype)
         return ops.expand_dims(level, -1) if self.expand_dims else level
-
-    def _transform_by_convolution(self, samples: Tensor) -> Tensor:
-        """Neither LiteRT nor ONNX Runtime runs an FFT of any size."""
-        waves = np.fft.rfft(np.diag(self._window))
-        kernel = np.concatenate([waves.real, waves.imag], axis=1)[:, None].astype("float32")
-        parts = ops.conv(
-            ops.expand_dims(samples, -1), kernel, self._step, data_format="channels_last"
-        )
-        return ops.stack(ops.split(parts, 2, axis=-1), axis=-1)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         if len(input_shape) != 2 or (input_shape[1] or self._size) < self._size:
@@ -164,20 +150,6 @@ class LogSpectrogram(keras.layers.Layer):
             top = config.get("max_frequency") if config.get("num_mel_bins") else None
             config = {**config, "allow_empty_bands": True, "max_frequency": top or None}
         return cls(**config)
-
-
-@fused
-def _frames(samples: Tensor, window: Tensor, step: int) -> Tensor:
-    length, size = samples.shape[1], window.shape[0]
-    span = math.ceil(size / step)
-    if length is None or span > _MAX_STEPS_JOINED:
-        return ops.extract_sequences(samples, size, step) * window
-    # Joining whole steps is twice as fast as gathering single samples.
-    count = (length - size) // step + 1
-    padded = ops.pad(samples, [(0, 0), (0, step)])[:, : (count + span - 1) * step]
-    steps = ops.reshape(padded, (-1, count + span - 1, step))
-    frames = ops.concatenate([steps[:, first : first + count] for first in range(span)], axis=2)
-    return frames[:, :, :size] * window
 
 
 @fused

@@ -6,6 +6,7 @@ or raw pixels in 0..255 and returns probabilities. Importing a family's file reg
 
 from .families.audio_cnn import audio_cnn
 from .families.audio_combined import audio_combined
+from .families.audio_events import audio_events
 from .families.audio_pretrained import audio_pretrained
 from .families.audio_resnet import audio_resnet
 from .families.hand_pretrained import hand_pretrained
@@ -19,6 +20,7 @@ from .own_network import classifier
 __all__ = [
     "audio_cnn",
     "audio_combined",
+    "audio_events",
     "audio_pretrained",
     "audio_resnet",
     "classifier",

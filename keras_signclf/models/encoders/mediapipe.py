@@ -1,15 +1,13 @@
 """The two networks of Google's MediaPipe Hands, in stock Keras layers."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import keras
-import numpy as np
 from keras import layers, ops
 
-from ...core.private import litert_schema
 from ...layers.backend import Tensor
 from ...layers.hand_features import LOOK_SIZE, NUM_LANDMARKS, NUM_POOLED
+from .litert_weights import Loader
 from .weights import Weights
 
 HAND = Weights.from_mediapipe(
@@ -37,24 +35,9 @@ _HAND_STAGES = (
 )
 
 
-class _Loader:
-    """Calls layers, filling each with the next weights of a LiteRT file if there is one."""
-
-    def __init__(self, path: Path | None) -> None:
-        self._arrays = _stored_weights(path) if path else None
-
-    def __call__(self, layer: keras.Layer, x: Tensor) -> Tensor:
-        x = layer(x)
-        if self._arrays:
-            # LiteRT keeps the output channels first.
-            for weight in layer.weights:
-                weight.assign(np.moveaxis(next(self._arrays), 0, -1).reshape(weight.shape))
-        return x
-
-
 def hand_network(path: Path | None) -> keras.Model:
     """From (224, 224, 3) in 0..1 to features, landmarks, world landmarks, presence, handedness."""
-    apply = _Loader(path)
+    apply = Loader(path)
 
     def depthwise(x: Tensor, size: int, strides: int = 1) -> Tensor:
         return apply(layers.DepthwiseConv2D(size, strides, "same", activation="relu6"), x)
@@ -79,7 +62,7 @@ def hand_network(path: Path | None) -> keras.Model:
 
 def palm_network(path: Path | None) -> keras.Model:
     """From a square in 0..1 to scores and boxes on a coarse grid, then on a fine one."""
-    apply = _Loader(path)
+    apply = Loader(path)
 
     def activate(x: Tensor) -> Tensor:
         return apply(layers.PReLU(shared_axes=(1, 2)), x)
@@ -109,18 +92,3 @@ def palm_network(path: Path | None) -> keras.Model:
         x = block(block(x, filters), filters)
         outputs += [apply(layers.Conv2D(size * num_anchors, 1), x) for size in (1, 18)]
     return keras.Model(inputs, outputs, name="palm")
-
-
-def _stored_weights(path: Path) -> Iterator[np.ndarray]:
-    """The file's float16 weights, in the order in which its operations use them."""
-    schema = litert_schema()
-    model = schema.Model.GetRootAs(path.read_bytes())
-    graph = model.Subgraphs(0)
-    widened = {}
-    for operation in map(graph.Operators, range(graph.OperatorsLength())):
-        tensor = graph.Tensors(operation.Inputs(0))
-        if tensor.Type() == schema.TensorType.FLOAT16:
-            stored = model.Buffers(tensor.Buffer()).DataAsNumpy().view("<f2")
-            widened[operation.Outputs(0)] = stored.reshape(tensor.ShapeAsNumpy()).astype("float32")
-        else:
-            yield from (widened[index] for index in operation.InputsAsNumpy() if index in widened)

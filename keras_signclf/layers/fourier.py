@@ -1,0 +1,64 @@
+"""The short-time Fourier transform, in a fast and a portable form."""
+
+import math
+from typing import Any
+
+import numpy as np
+from keras import ops
+
+from .backend import Tensor, fused, is_fast, is_portable, traced_once
+
+_MAX_STEPS_JOINED = 4
+
+
+def short_time_fourier_transform(
+    samples: Tensor, window: np.ndarray, step: int, size: int
+) -> Tensor:
+    """From (batch, samples) to float32 (batch, frames, size // 2 + 1, 2) real and imaginary parts.
+
+    Each frame is multiplied by `window`, and padded with zeros to `size`.
+    """
+    samples = ops.cast(samples, "float32")
+    if is_portable():
+        return _by_convolution(samples, window, step, size)
+    frames = _frames(samples, ops.convert_to_tensor(window, "float32"), step)
+    if not is_fast():
+        return ops.stack(ops.rfft(frames, size), axis=-1)
+    import tensorflow as tf
+
+    # The FFT stays outside XLA, where two at once can deadlock on a CPU.
+    return _as_pairs(tf.signal.rfft(frames, [size]))
+
+
+def _by_convolution(samples: Tensor, window: np.ndarray, step: int, size: int) -> Tensor:
+    """Neither LiteRT nor ONNX Runtime runs an FFT of any size."""
+    waves = np.fft.rfft(np.diag(window), size)
+    kernel = np.concatenate([waves.real, waves.imag], axis=1)[:, None].astype("float32")
+    parts = ops.conv(ops.expand_dims(samples, -1), kernel, step, data_format="channels_last")
+    return ops.stack(ops.split(parts, 2, axis=-1), axis=-1)
+
+
+@fused
+def _frames(samples: Tensor, window: Tensor, step: int) -> Tensor:
+    length, size = samples.shape[1], window.shape[0]
+    span = math.ceil(size / step)
+    if length is None or span > _MAX_STEPS_JOINED:
+        return ops.extract_sequences(samples, size, step) * window
+    # Joining whole steps is twice as fast as gathering single samples.
+    count = (length - size) // step + 1
+    padded = ops.pad(samples, [(0, 0), (0, step)])[:, : (count + span - 1) * step]
+    steps = ops.reshape(padded, (-1, count + span - 1, step))
+    frames = ops.concatenate([steps[:, first : first + count] for first in range(span)], axis=2)
+    return frames[:, :, :size] * window
+
+
+@traced_once
+def _as_pairs(complex_values: Tensor) -> Tensor:
+    """A view: `ops.rfft` copies both parts."""
+    import tensorflow as tf
+
+    @tf.custom_gradient
+    def view(values: Tensor) -> Any:
+        return tf.bitcast(values, tf.float32), lambda upstream: tf.bitcast(upstream, tf.complex64)
+
+    return view(complex_values)
