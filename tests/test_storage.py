@@ -171,3 +171,17 @@ for _ in range(9): arrays.append(np.ones(100))
 """
     done = python("-B", "-c", code, env={"TMPDIR": str(tmp_path)}, check=False)
     assert f"The temporary folder {tmp_path} is full" in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("is_used", [False, True])
+def test_a_file_from_a_newer_keras_opens_unless_it_uses_what_is_new(sound, tmp_path, is_used):
+    new_arguments = b'"turbo": %s, "turbo_rate": 0.5, "units":' % (b"true" if is_used else b"false")
+    with zipfile.ZipFile(sound.path) as old, zipfile.ZipFile(tmp_path / "new.keras", "w") as new:
+        new.writestr("metadata.json", '{"keras_version": "3.99.0"}')
+        new.writestr("config.json", old.read("config.json").replace(b'"units":', new_arguments))
+        new.writestr("model.weights.h5", old.read("model.weights.h5"))
+    if is_used:
+        with pytest.raises(ksc.InputError, match=r"saved by Keras 3\.99\.0.*Upgrade Keras"):
+            ksc.load(tmp_path / "new.keras")
+    else:
+        assert ksc.predict(tmp_path / "new.keras", sound.new) == ksc.predict(sound.path, sound.new)

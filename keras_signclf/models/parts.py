@@ -106,6 +106,13 @@ class Parts:
         """The pretrained network and all layers in it, each network before its own."""
         return _with_inner_layers(self.backbone)
 
+    def refreeze_attention(self) -> None:
+        """Keras 3.12 loads the inner layers of a frozen attention layer as trainable."""
+        for layer in _with_inner_layers(self.model):
+            if isinstance(layer, keras.layers.MultiHeadAttention) and not layer.trainable:
+                for weight in layer.weights:
+                    weight.trainable = False
+
     def _learning_start(self) -> Tensor:
         if FROZEN not in self._layers or self.is_unfrozen:
             return self.model.inputs[0]

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..core.description import Description
 from ..core.errors import InputError
@@ -75,6 +75,7 @@ def _naming(path: Path) -> Iterator[None]:
 def _open_keras(path: Path, needs_description: bool) -> "keras.Model":
     with zipfile.ZipFile(path) as archive:
         config = json.loads(archive.read("config.json"))
+        saved_by = json.loads(archive.read("metadata.json"))["keras_version"]
         if archive.testzip():  # Keras reads the weights without their checksum.
             raise Damaged("its checksum differs")
 
@@ -82,14 +83,36 @@ def _open_keras(path: Path, needs_description: bool) -> "keras.Model":
 
     from ..layers.classifier import Classifier
     from ..models.assembly import compile_for_labels, fresh_optimizer
-    from ..models.parts import stored_description
+    from ..models.parts import Parts, stored_description
+    from .newer_keras import is_newer
 
     if description := stored_description(config):
         read_description(description)  # Keras would bury the refusal of a newer format.
     elif needs_description:
         raise InputError("It does not describe its classes. See `keras_signclf.models.classifier`.")
-    model = keras.saving.load_model(path, compile=False, safe_mode=True)
+    if is_newer(saved_by):
+        model = _open_from_newer_keras(path, config, saved_by)
+    else:
+        model = keras.saving.load_model(path, compile=False, safe_mode=True)
     if not description:
         return model
     model = Classifier(model.inputs[0], model.outputs[0], name=model.name)
+    Parts(model).refreeze_attention()
     return compile_for_labels(model, fresh_optimizer(model))
+
+
+def _open_from_newer_keras(path: Path, config: dict[str, Any], saved_by: str) -> "keras.Model":
+    import keras
+
+    from .newer_keras import without_unused_arguments
+
+    config = without_unused_arguments(config) | {"compile_config": None}
+    try:
+        model = keras.saving.deserialize_keras_object(config, safe_mode=True)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"It was saved by Keras {saved_by}, and holds what {keras.version()} cannot read. "
+            "Upgrade Keras."
+        ) from error
+    model.load_weights(path)
+    return model
