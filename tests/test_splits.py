@@ -115,3 +115,10 @@ def test_a_store_gives_back_its_arrays_after_moving_to_disk(monkeypatch, random)
         kept.take([3, 1, 2]), [arrays[3], arrays[1], arrays[2]], strict=True
     ):
         np.testing.assert_array_equal(actual, expected)
+
+
+def test_files_of_different_classes_must_be_more_alike_to_be_copies():
+    angles = np.arccos([1, 0.65, 0.8]) * [1, 1, -1]
+    prints = np.column_stack([np.cos(angles), np.sin(angles)])
+    assert copy_sets("xyz", prints, 0.6, list("aaa")).tolist() == [0, 0, 0]
+    assert copy_sets("xyz", prints, 0.6, list("abc")).tolist() == [0, 1, 0]

@@ -15,6 +15,7 @@ from .blocks import Finding
 
 _MAX_EXAMPLES, _MIN_CLASS_SIZE = 5, 5
 _SHORTCUT_GAP, _SHORTCUT_DEVIATIONS = 0.6, 4
+_MAX_NAMES_IN_A_SET = 3
 _COPIES = {
     "repeated rows": (
         "rows that name the same file",
@@ -22,7 +23,7 @@ _COPIES = {
     ),
     "copies across classes": (
         "copies in different classes",
-        "A file can have only one class. Keep the right copy and delete the others.",
+        "A file can have only one class. Compare them, and keep only the right one.",
     ),
     "copies across splits": (
         "copies on two sides of your split",
@@ -72,8 +73,15 @@ def copies(sets: Sequence[Sequence[Measured]]) -> Iterator[Finding]:
             message = (
                 f"{counted(len(found), 'set')} of {what}: {exact} exact, {len(found) - exact} near."
             )
-            names = [" = ".join(m.example.name for m in members[:3]) for members in found]
+            names = [" = ".join(_telling_names(members)) for members in found]
             yield Finding(kind, message, advice, names[:_MAX_EXAMPLES])
+
+
+def _telling_names(members: Sequence[Measured]) -> list[str]:
+    """A few of a set's files, and first one from each of its classes and sides."""
+    firsts = {(m.example.label, m.example.part): m.example.name for m in reversed(members)}
+    others = [m.example.name for m in members if m.example.name not in firsts.values()]
+    return [*sorted(firsts.values()), *others][:_MAX_NAMES_IN_A_SET]
 
 
 def _kind_of_copies(examples: Sequence[Example]) -> str:

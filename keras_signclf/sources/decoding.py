@@ -84,5 +84,6 @@ def decode(examples: Sequence[Example], spec: ModelInput, skip_bad: bool = False
             fingerprints.append(fingerprint)
     handle_unreadable(errors, len(examples), skip_bad)
     stacked = np.stack(fingerprints)
-    copies = copy_sets(digests, stacked, KINDS[spec.kind].copy_similarity)
+    labels = [example.label for example in readable]
+    copies = copy_sets(digests, stacked, KINDS[spec.kind].copy_similarity, labels)
     return Decoded(readable, spec, arrays, digests, stacked, copies)

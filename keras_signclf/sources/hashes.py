@@ -9,6 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .copies import beyond_doubt
+
 _DIGEST_BYTES, _NUM_PLANES = 8, 256
 _HASH_BYTES = _DIGEST_BYTES + _NUM_PLANES // 8
 _COMPARISONS_AT_ONCE = 1 << 22
@@ -35,7 +37,7 @@ def are_among(hashes: np.ndarray, stored: str, similarity: float) -> np.ndarray:
     digests = {row.tobytes() for row in known[:, :_DIGEST_BYTES]}
     found = np.array([row.tobytes() in digests for row in hashes[:, :_DIGEST_BYTES]], bool)
     # Two vectors lie on different sides of a random plane with the chance angle / pi.
-    agreement = _NUM_PLANES * (1 - 2 * np.arccos(similarity) / np.pi)
+    agreement = _NUM_PLANES * (1 - 2 * np.arccos(beyond_doubt(similarity)) / np.pi)
     known_sides, step = _sides(known), max(1, _COMPARISONS_AT_ONCE // max(1, len(known)))
     for start in range(0, len(hashes), step):
         part = slice(start, start + step)

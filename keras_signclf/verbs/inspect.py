@@ -82,7 +82,8 @@ def _copies(
     if not measured:
         return []
     similarity = KINDS[measured[0].example.kind].copy_similarity
-    numbers = copy_sets([member.digest for member in measured], np.stack(fingerprints), similarity)
+    digests, labels = [m.digest for m in measured], [m.example.label for m in measured]
+    numbers = copy_sets(digests, np.stack(fingerprints), similarity, labels)
     sets = defaultdict(list)
     for number, member in zip(numbers, measured, strict=True):
         sets[number].append(member)
