@@ -1,5 +1,6 @@
 """Folders and tables as people really have them."""
 
+import itertools
 import os
 import re
 import shlex
@@ -12,8 +13,10 @@ from making import tone, write_container, write_picture
 
 import keras_signclf as ksc
 from keras_signclf.core.example import classes_of
+from keras_signclf.kinds.picture.input import ImageInput
+from keras_signclf.sources.decoding import decode
 from keras_signclf.sources.finding import find_examples
-from keras_signclf.sources.splits import find_training_examples
+from keras_signclf.sources.splits import find_training_examples, split
 
 
 def make(root, *names):
@@ -107,6 +110,23 @@ def test_levels_that_cannot_be_told_apart_are_refused_with_options_that_work(tmp
     assert classes_of(find_examples(tmp_path, groups=outer)) == ("down", "up")
     assert classes_of(find_examples(tmp_path, groups=inner)) == ("xq", "zr")
     assert classes_of(find_examples(tmp_path, known_classes=("up", "down"))) == ("down", "up")
+
+
+def test_a_stray_file_does_not_turn_people_into_classes(tmp_path):
+    names = (
+        f"signer{n}/{label}/{i}.png" for n in (1, 2) for label in ("hi", "bye") for i in range(3)
+    )
+    examples = find_examples(make(tmp_path, "signer1/portrait.png", *names))
+    assert (classes_of(examples), len(examples)) == (("bye", "hi"), 12)
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_inferred_groups_do_not_overrule_the_users_own_split(tmp_path, apart):
+    names = itertools.product(("train", "val"), ("signer1", "signer2"), ("hi", "bye"), ["a.png"])
+    make(tmp_path, *map("/".join, names))
+    data = (tmp_path / "train", tmp_path / "val") if apart else (tmp_path, None)
+    examples, _ = find_training_examples(*data)
+    assert len(split(decode(examples, ImageInput(8, 8)), 0, 0).validation) == 4
 
 
 def test_subfolders_that_do_not_recur_only_sort_a_class(tmp_path):

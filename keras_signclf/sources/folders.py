@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..core import progress
 from ..core.errors import HasNoLabels, InputError
-from ..core.example import Example, classes_of, clean_label, natural_order
+from ..core.example import Example, Source, clean_label, natural_order
 from ..kinds import kind_of
 from ..kinds.registry import any_kind
 from .listing import ListedFile, list_files
@@ -16,6 +16,7 @@ from .parts import Folders, take_out_parts
 from .patterns import match_name, suggest_labels
 
 _MIN_SHARE_OF_ONE_KIND = 2 / 3
+_MIN_SHARE_NESTED = 0.9
 
 
 def read_folder(
@@ -46,7 +47,7 @@ def read_folder(
                 f"{root} has no class folders. {advice}, or use the names: {suggestion}."
             )
         raise HasNoLabels(f"{root} has no class folders. {advice}, or list them in a CSV.")
-    _note_left_out(loose, "outside the class folders")
+    _note_left_out([file.source for file in loose], "outside the class folders")
     if labels is not None:
         return examples
     return _with_nesting(examples, _unwrap(class_folders, known_classes), groups, known_classes)
@@ -65,7 +66,7 @@ def files_of_one_kind(root: Path, kind: str | None) -> tuple[str, list[ListedFil
         mix = " and ".join(progress.counted(count, name) for name, count in counts.items())
         raise InputError(f"{root} holds {mix}. A model takes one kind: move the others away.")
     wanted = kind if kind and kind in counts else commonest
-    others = [file for name, files in by_kind.items() if name != wanted for file in files]
+    others = [file.source for name, files in by_kind.items() if name != wanted for file in files]
     _note_left_out(others, f"other than {wanted}s")
     return wanted, by_kind[wanted]
 
@@ -87,27 +88,36 @@ def _with_nesting(
     known_classes: Collection[str],
 ) -> list[Example]:
     """Takes each label from the right level of folders, and each group from the other."""
-    loose = [example for example, folders in zip(examples, places, strict=True) if not folders]
-    if loose:  # One class, some of whose files lie in further folders.
+    if not all(places):  # One class, some of whose files lie in further folders.
         return examples
-    given = [match_name(groups, example.name, "groups") for example in examples] if groups else None
-    depth = class_depth(places, known_classes, given)
-    examples = [replace(e, label=f[depth or 0]) for e, f in zip(examples, places, strict=True)]
-    if depth is None or given:
-        return examples
-    pairs = {(folders[depth], folders[1 - depth]) for folders in places}
-    can_be_split = min(Counter(label for label, _ in pairs).values()) >= 2
-    names = sorted({group for _, group in pairs}, key=natural_order)
+    located = list(zip(examples, places, strict=True))
+    deep = [(example, folders) for example, folders in located if len(folders) >= 2]
+    given = [match_name(groups, example.name, "groups") for example, _ in deep] if groups else None
+    depth = None
+    if len(deep) >= _MIN_SHARE_NESTED * len(located):
+        depth = class_depth([folders for _, folders in deep], known_classes, given)
+    if depth is None:
+        return [replace(example, label=folders[0]) for example, folders in located]
+    if depth == 1:
+        strays = [example.source for example, folders in located if len(folders) < 2]
+        _note_left_out(strays, "outside the class folders")
+        located = deep
+    pairs = {(folders[depth], folders[1 - depth]) for _, folders in deep}
+    classes, others = (sorted(set(names), key=natural_order) for names in zip(*pairs, strict=True))
     progress.note(
-        f"Took the folders {progress.listed(classes_of(examples))} for classes, and "
-        f"{progress.listed(names)} for people or recordings."
+        f"Took the folders {progress.listed(classes)} for classes, and "
+        f"{progress.listed(others)} for people or recordings."
     )
-    if not can_be_split:
-        return examples
-    return [replace(e, group=f[1 - depth]) for e, f in zip(examples, places, strict=True)]
+    # Groups that nobody asked for must neither prevent a split nor overrule the user's own.
+    can_be_split = min(Counter(label for label, _ in pairs).values()) >= 2
+    has_groups = can_be_split and all(example.part != "validation" for example in examples)
+    return [
+        replace(example, label=f[depth], group=f[1 - depth] if has_groups and f[1:] else None)
+        for example, f in located
+    ]
 
 
-def _note_left_out(files: Sequence[ListedFile], why: str) -> None:
+def _note_left_out(files: Sequence[Source], why: str) -> None:
     if files:
         count = progress.counted(len(files), "file")
-        progress.note(f"Left out {count} {why}, such as {files[0].source}.")
+        progress.note(f"Left out {count} {why}, such as {files[0]}.")

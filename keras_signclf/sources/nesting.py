@@ -31,7 +31,7 @@ def class_depth(
     """Which of the two outer levels holds the classes, if the other holds groups.
 
     Args:
-        places: The folders that each file lies in, from the outermost.
+        places: The folders that each file lies in, from the outermost: at least two.
         known_classes: A trained model's classes.
         groups: Each file's group, if the user named them.
 
@@ -41,13 +41,12 @@ def class_depth(
     Raises:
         InputError: If they recur, and either level could be the classes.
     """
-    pairs = {folders[:2] for folders in places if len(folders) >= 2}
+    pairs = {folders[:2] for folders in places}
     outer, inner = {pair[0] for pair in pairs}, Counter(pair[1] for pair in pairs)
     num_recurring = sum(count > 1 for count in inner.values())
-    is_two_deep = all(len(folders) >= 2 for folders in places)
-    if is_two_deep and known_classes and not outer <= set(known_classes):
+    if known_classes and not outer <= set(known_classes):
         return 1 if inner.keys() <= set(known_classes) else None
-    if not is_two_deep or num_recurring < max(2, len(inner) / 2):
+    if num_recurring < max(2, len(inner) / 2):
         return None
     if known_classes:
         return 0
@@ -62,7 +61,7 @@ def class_depth(
         f"The classes could be the outer folders ({outer_names}) or the inner ones "
         f"({inner_names}). Name the others as groups (groups=): if the outer ones are people or "
         f"recordings, add --groups '{_pattern(places, 0)}', and if the inner ones are, "
-        f"--groups '{_pattern(places, 1)}'."
+        f"--groups '{_pattern(places, 1)}'. If neither holds the classes, use --labels."
     )
 
 

@@ -1,7 +1,9 @@
 """Seeded splits that keep a group, and the copies of a file, on one side."""
 
+import os
 from dataclasses import dataclass, replace
 from numbers import Real
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +15,7 @@ from ..core.example import Example, classes_of
 from ..core.progress import counted, listed
 from .decoding import Decoded
 from .finding import Data, Groups, check_labels, find_examples, held_out_part, name_of
+from .listing import holds_files
 
 Validation: TypeAlias = "float | Data | None"
 """The fraction to hold out, or other data."""
@@ -79,6 +82,13 @@ def find_training_examples(
         sampling_rate=sampling_rate,
     )
     held_out = held_out_part(others, name_of(validation))
+    if (
+        groups is None
+        and isinstance(validation, str | os.PathLike)
+        and holds_files(Path(validation))
+    ):
+        # Groups that were only inferred from folders do not overrule the user's own split.
+        held_out = [replace(example, group=None) for example in held_out]
     return examples + [replace(example, part="validation") for example in held_out], 0.0
 
 
