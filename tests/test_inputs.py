@@ -109,7 +109,14 @@ def test_bytes_and_open_files_are_their_file(kind, request):
 
 
 def test_a_report_on_stereo_arrays_and_a_clip_of_one_sample(clips, tmp_path):
-    data = [np.stack([clips[0][0]] * 2, axis=1), np.stack([clips[0][1]] * 2), np.array([0.5])]
+    data = [
+        np.stack([clips[0][0]] * 2, axis=1),
+        np.stack([clips[0][1]] * 2),
+        np.array([0.5]),
+        np.array([0.5, -0.5]),
+    ]
     for rate in (8000, 48000):
-        ksc.inspect((data, ["b", "c", "a"]), sampling_rate=rate, report=tmp_path / "report.html")
+        ksc.inspect(
+            (data, ["b", "c", "a", "a"]), sampling_rate=rate, report=tmp_path / "report.html"
+        )
         assert (tmp_path / "report.html").read_text("utf-8").count("<audio") == 6

@@ -29,6 +29,8 @@ def sound_fingerprint(samples: np.ndarray, sampling_rate: int) -> np.ndarray:
     if is_silent(samples):
         return np.zeros(_SIZE, np.float32)
     samples = resample((samples - samples.mean()) / np.ptp(samples), sampling_rate, _RATE)
+    # Resampling a clip of a few samples may leave none.
+    samples = np.pad(samples, (0, max(0, _FADE_SAMPLES - len(samples))))
     positions = np.arange(len(samples))
     faded = samples * np.minimum(1, positions[::-1] / _FADE_SAMPLES)
     # A sound played backwards has the same spectrum, until its earlier half counts for more.
