@@ -18,6 +18,7 @@ from .verbs.sample_data import synthetic_hands as synthetic_hands
 from .verbs.sample_data import synthetic_sounds as synthetic_sounds
 from .verbs.scan import iter_scan as iter_scan
 from .verbs.scan import scan as scan
+from .verbs.scan import window_scores as window_scores
 from .verbs.train import train as train
 from .verbs.tune import tune as tune
 

@@ -139,5 +139,5 @@ def test_what_follows_a_wavs_samples_is_no_sound(tmp_path, check):
 def test_predict_can_be_quiet(sound, encoded, capsys):
     cut = encoded("a.flac", "flac")[:20_000]
     for verbose in (True, False):
-        assert ksc.predict(sound.model, cut, verbose=verbose)[0].label
+        assert ksc.predict(sound.model, cut, guess=True, verbose=verbose)[0].label
         assert ("breaks off" in capsys.readouterr().err) == verbose

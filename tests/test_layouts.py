@@ -174,13 +174,6 @@ def test_accents_in_either_form(tmp_path, typed, stored):
         assert os.path.samefile(find_examples(data)[0].source, file)
 
 
-@pytest.mark.parametrize("columns", ["start,end", "Begin Time (s),End Time (s)", "offset,duration"])
-def test_a_table_of_stretches_is_refused(tmp_path, columns):
-    (path := tmp_path / "data.csv").write_text(f"path,{columns},label\na.wav,0,1,x\na.wav,1,2,y\n")
-    with pytest.raises(ksc.InputError, match="labels stretches of recordings"):
-        ksc.inspect(path)
-
-
 def test_inspect_never_says_to_delete_a_file_that_is_listed_twice(tmp_path):
     file = write_picture(tmp_path / "a.png")
     (finding, *_) = ksc.inspect([(file, "x"), (file, "y")]).findings

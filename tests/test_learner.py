@@ -18,7 +18,7 @@ from keras_signclf.training.statistics import set_statistics
 
 class Given(Features):
     def __init__(self, rows):
-        self.rows = rows
+        self.rows, self.origins = rows, np.arange(len(rows))
 
     def take(self, indices):
         return self.rows[indices]

@@ -46,20 +46,18 @@ def events_model():
 
 
 def test_five_sounds_a_class_are_enough_at_any_level_and_place(sound_model):
-    assert sound_model.results.reason.startswith("Chose audio_pretrained")
+    assert sound_model.results.reason.startswith("Chose audio_")
     clips, labels = draw(synthetic_sound, SOUND_CLASSES, 3, 1)
     for change in (lambda x: x, lambda x: x / 300, lambda x: np.pad(x, (7777, 0))):
         assert answers(sound_model, [change(clip) for clip in clips]) == labels
 
 
-def test_the_combined_model_is_tried_only_when_there_is_something_to_gain(sound_model):
-    assert "audio_combined" not in sound_model.results.reason
-    clips, labels = draw(synthetic_sound, SOUND_CLASSES, 12, 0)
-    labels[:2] = labels[1::-1]
-    assert (
-        "audio_combined"
-        in ksc.train((clips, labels), sampling_rate=16000, validation=0).results.reason
-    )
+def test_noise_and_a_lower_rate_change_no_answer(sound_model, random):
+    clips, labels = draw(synthetic_sound, SOUND_CLASSES, 3, 1)
+    noisy = [clip + random.normal(0, 0.2 * clip.std(), len(clip)) for clip in clips]
+    narrow = [signal.resample_poly(clip, 1, 2) for clip in clips]
+    assert answers(sound_model, noisy) == labels
+    assert [a.label for a in ksc.predict(sound_model, narrow, sampling_rate=8000)] == labels
 
 
 def test_the_combined_model_at_any_level_and_place(combined_model):
@@ -74,7 +72,7 @@ def test_the_events_model_at_any_level_and_place(events_model):
         assert answers(events_model, [change(clip) for clip in clips]) == labels
 
 
-def test_classes_that_differ_only_above_8_khz_get_another_model(tmp_path, random):
+def test_classes_that_differ_only_above_8_khz_are_slowed_down(tmp_path, random):
     for number in range(60):
         band = (10000, 12000) if number % 2 else (15000, 17000)
         high = signal.sosfilt(
@@ -86,7 +84,7 @@ def test_classes_that_differ_only_above_8_khz_get_another_model(tmp_path, random
             44100,
         )
     model = ksc.train(tmp_path)
-    assert (model.name, model.results.validation.accuracy) == ("audio_resnet", 1)
+    assert (model.input_shape[1] > 12000, model.results.validation.accuracy) == (True, 1)
 
 
 def test_left_and_small_hands(hand_model):
@@ -164,7 +162,7 @@ def test_exports(kind, suffix, request, tmp_path):
     model = request.getfixturevalue(f"{kind}_model")
     full = ksc.export(model, tmp_path / f"full{suffix}")
     small = ksc.export(model, tmp_path / f"small{suffix}", quantize="int8")
-    assert full.num_bytes > 3 * small.num_bytes
+    assert full.num_bytes > 2.7 * small.num_bytes  # The spectrogram and the head stay in float.
     if kind == "hand":
         photos = draw(synthetic_hand, HAND_CLASSES, 1, 1)[0]
         wide = np.pad(

@@ -1,19 +1,28 @@
+import contextlib
+import io
+import itertools
 import json
+import select
 import signal as signals
 import struct
 import subprocess
 import sys
 import time
 import tracemalloc
+import types
 
 import numpy as np
+import pandas as pd
 import pytest
 from making import signclf, tone, write_sound
 from scipy import signal
 
 import keras_signclf as ksc
-from keras_signclf.detection.activity import stretches
+from keras_signclf.detection.clips import save_clip
+from keras_signclf.detection.windows import sliding_windows
 from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
+from keras_signclf.models.parts import Parts
+from keras_signclf.reports.event import Event
 
 RATE = 16000
 
@@ -46,7 +55,7 @@ def test_silence_hiss_and_hum_give_no_event(sound, random):
     for samples in (0 * hum, hiss(random, 12), hum, rumble, hum + hiss(random, 12, 0.002)):
         switched_on_and_off = np.pad(samples[: 3 * RATE], 4 * RATE)
         for case in (samples, np.pad(samples, (3 * RATE, 0)), switched_on_and_off):
-            assert ksc.scan(sound.model, case, threshold=0) == []
+            assert ksc.scan(sound.model, case) == []
 
 
 @pytest.fixture(scope="module")
@@ -77,26 +86,137 @@ def test_the_background_class_is_never_reported(with_noise_class, random):
     assert [event.label for event in events] == ["chirp"]
 
 
-def test_block_sizes_do_not_matter(random):
-    samples = recording(random)[0]
-    whole, pieces = (
-        [(s.start, len(s.samples)) for s in stretches(blocks, RATE, 8000)]
-        for blocks in ([samples], np.array_split(samples, 173))
-    )
-    assert whole == pieces
+@pytest.mark.parametrize("total", [1, 99, 100, 125, 126, 150, 151, 1000, 1013])
+def test_windows_cover_the_stream_whatever_its_blocks(total):
+    samples = np.arange(total, dtype="f")
+    for blocks in ([samples], np.array_split(samples, 17)):
+        windows = list(sliding_windows(blocks, 100, 25, 200))
+        starts = [0] if total <= 125 else [*range(0, total - 100, 25), total - 100]
+        assert [window.start for window in windows] == starts
+        assert (windows[-1].end, windows[-1].is_last) == (total, True)
+        for window in windows:
+            assert window.samples.tolist() == list(range(window.start, window.end))
+            assert window.with_past[0] == max(0, window.start - 200)
 
 
-def test_memory_does_not_grow_with_length(random):
-    samples = recording(random)[0]
+def test_memory_does_not_grow_with_length(exports, random, tmp_path):
+    samples, model = recording(random)[0], ksc.load(exports[".tflite"])
 
     def peak(repeats):
+        path = write_sound(tmp_path / "night.wav", np.tile(samples, repeats))
         tracemalloc.start()
-        assert sum(s.stands_out for s in stretches([samples] * repeats, RATE, 8000)) == 9 * repeats
+        assert sum(1 for _ in ksc.iter_scan(model, path)) == 9 * repeats
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size
 
     assert peak(20) < 1.2 * peak(3)
+
+
+def test_a_file_of_one_clip_gets_the_answer_of_predict(sound, random, tmp_path):
+    paths = [*sorted(sound.new.glob("*/*")), write_sound(tmp_path / "hiss.wav", hiss(random, 0.5))]
+    found = {event.path: event.label for event in ksc.scan(sound.model, paths)}
+    answers = {answer.path: answer.label for answer in ksc.predict(sound.model, paths)}
+    assert found == {path: label for path, label in answers.items() if label}
+    assert len(found) >= 16
+
+
+def test_a_model_from_plain_fit_scans(sounds, random):
+    dataset = ksc.data.audio_dataset(
+        sounds, sampling_rate=RATE, duration=0.5, batch_size=16, augment=True
+    )
+    model = ksc.models.audio_resnet(dataset.class_names, duration=0.5)
+    model.fit(dataset, epochs=30, verbose=0, shuffle=False)
+    samples, names = recording(random)
+    assert [event.label for event in ksc.scan(model, samples)] == names
+    for steady in (hiss(random, 9), np.pad(hiss(random, 4), 3 * RATE)):
+        assert ksc.scan(model, steady) == []
+
+
+def test_many_recordings_are_scanned_past_a_bad_one(exports, random, tmp_path):
+    samples, names = recording(random)
+    paths = [write_sound(tmp_path / name, samples) for name in ("a.wav", "c.wav")]
+    (tmp_path / "b.wav").write_text("not a sound")
+    with pytest.warns(UserWarning, match="b.wav"):
+        events = ksc.scan(exports[".tflite"], tmp_path)
+    assert [(e.path, e.label) for e in events] == [(str(p), n) for p in paths for n in names]
+    done = signclf("scan", exports[".tflite"], tmp_path, "--raven", check=False)
+    assert (done.returncode, "b.wav" in done.stderr) == (1, True)
+    table = pd.read_csv(io.StringIO(done.stdout), sep="\t")
+    assert table["File Offset (s)"].tolist() == [event.start for event in events]
+    elapsed = table["Begin Time (s)"] - table["File Offset (s)"]
+    assert elapsed.tolist() == pytest.approx([0] * 9 + [11.2] * 9, abs=1e-3)
+
+
+def test_clips_and_raven_tables_can_be_trained_on(exports, random, tmp_path):
+    samples, names = recording(random)
+    path, clips = write_sound(tmp_path / "night.wav", samples), tmp_path / "clips"
+    for _ in range(2):
+        table = signclf("scan", exports[".tflite"], path, "--raven", "--clips", clips).stdout
+    assert ksc.inspect(clips).classes == dict.fromkeys(SOUND_CLASSES, 3)
+    assert ksc.evaluate(exports[".tflite"], clips).accuracy == 1
+    (tmp_path / "night.Table.1.selections.txt").write_text(table)
+    assert ksc.evaluate(exports[".tflite"], path).total.hits == len(names)
+
+
+def test_a_class_name_cannot_lead_a_clip_out_of_its_folder(tmp_path):
+    for level in (0.1, 0.2):
+        save_clip(tmp_path / "clips", Event(1, 2, "../up", 1, "a.wav"), np.full(9, level), RATE)
+    assert len(list(tmp_path.glob("clips/*/*.wav"))) == len(list(tmp_path.rglob("*.wav"))) == 2
+
+
+def test_each_windows_scores(exports, random, tmp_path):
+    path = write_sound(tmp_path / "night.wav", recording(random)[0])
+    table = pd.read_csv(io.StringIO(signclf("scan", exports[".tflite"], path, "--scores").stdout))
+    assert list(table) == ["path", "start", "end", "confidence", *SOUND_CLASSES]
+    assert np.diff(table.start)[:-1] == pytest.approx(0.125)
+    assert table[list(SOUND_CLASSES)].sum(axis=1).tolist() == pytest.approx([1] * 87, abs=1e-3)
+    assert table.confidence[0] > 0.9 > 0.1 > table.confidence[5]
+
+
+def test_naming_a_background_does_not_unhide_silence(sound):
+    parts = Parts(model := ksc.load(sound.path))
+    parts.describe(class_names=("silence", "chirp", "knock"))
+    events = ksc.scan(model, recording(np.random.default_rng(0))[0], background="knock")
+    assert [event.label for event in events] == ["chirp"] * 3
+
+
+def test_raw_samples_on_standard_input_are_answered_within_half_a_second(exports, random):
+    samples, names = recording(random)
+    content = (signal.resample_poly(samples, 3, 1) * 32767).astype("<i2").tobytes()
+    command = [sys.executable, "-m", "keras_signclf", "scan", exports[".tflite"], "-", "--json"]
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([*command, "--sampling-rate", "48000"], **pipes) as process:
+        sent = 0
+        for event, name in zip(ksc.scan(exports[".tflite"], samples), names, strict=True):
+            # Nothing later is sent, so a scan that needed more would never answer.
+            until = 2 * round(48000 * (event.end + 0.45))
+            process.stdin.write(content[sent:until])
+            process.stdin.flush()
+            sent = until
+            assert select.select([process.stdout], [], [], 60)[0]
+            assert json.loads(process.stdout.readline())["label"] == name
+        process.stdin.close()
+
+
+def test_the_microphone(exports, random, monkeypatch):
+    samples, names = recording(random)
+
+    @contextlib.contextmanager
+    def input_stream(samplerate, blocksize, *, channels, dtype, callback):
+        recorded = signal.resample_poly(samples, samplerate, RATE).astype(dtype)[:, None]
+        for start in range(0, len(recorded), blocksize):
+            callback(recorded[start : start + blocksize], blocksize, None, None)
+        yield
+
+    device = types.SimpleNamespace(
+        InputStream=input_stream,
+        query_devices=lambda kind: {"default_samplerate": 44100.0},
+        PortAudioError=OSError,
+    )
+    monkeypatch.setitem(sys.modules, "sounddevice", device)
+    events = list(itertools.islice(ksc.iter_scan(exports[".tflite"], "microphone"), 9))
+    assert [(event.label, event.path) for event in events] == [(name, None) for name in names]
 
 
 def test_the_command_reads_files_and_pipes_in_every_style(exports, tmp_path, random):

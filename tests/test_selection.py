@@ -15,28 +15,33 @@ def test_a_good_first_choice_ends_the_search(toys):
     name, reason = chosen(toys.data(64))
     assert name == "toy_hands"
     assert "a hand is in 100%" in reason
-    assert "toy_larger" not in reason and "toy_network" not in reason
+    assert "fits better" not in reason and "toy_network" not in reason
 
 
 @pytest.mark.parametrize(("share", "expected"), [(0.1, "toy_hands"), (0.6, "toy_linear")])
 def test_a_family_is_passed_over_when_it_seldom_finds_its_subject(toys, share, expected):
     pixels, labels = toys.data(80)
     pixels[: int(80 * share), :, :, toys.RED] = 0
-    toys.offline.update({"toy_larger", "toy_network"})
+    toys.offline.update({"toy_green", "toy_network"})
     assert chosen((pixels, labels))[0] == expected
 
 
-def test_the_larger_family_wins_where_it_fits_better(toys):
+@pytest.mark.parametrize(("channel", "winner"), [(0, "toy_linear"), (1, "toy_green")])
+def test_of_equals_the_one_that_sees_the_classes_wins_on_a_sample(toys, channel, winner):
     toys.offline.add("toy_hands")
-    name, reason = chosen(toys.data(64, toys.GREEN))
-    assert (name, "it fits better than toy_linear" in reason) == ("toy_larger", True)
-    assert "toy_network" not in reason
+    toys.calls.clear()
+    name, reason = chosen(toys.data(800, channel, noise=120))
+    assert (name, "on 240 of the files it fits better" in reason) == (winner, True)
+    assert sum(toys.calls) == 800 + 240
 
 
-def test_the_smaller_family_stays_where_the_larger_adds_only_noise(toys):
-    toys.offline.update({"toy_hands", "toy_network"})
-    name, reason = chosen(toys.data(96, noise=200))
-    assert (name, "it fits better than toy_larger" in reason) == ("toy_linear", True)
+def test_encoders_are_joined_where_each_sees_a_part(toys):
+    toys.offline.add("toy_hands")
+    (red, first), (green, second) = toys.data(160), toys.data(160, toys.GREEN, seed=1)
+    order = np.roll(np.arange(160), 1).reshape(-1, 4)[:, [0, 2, 1, 3]].ravel()
+    red[..., toys.GREEN] = green[order, :, :, toys.GREEN]
+    name, reason = chosen((red, 2 * first + second[order]))
+    assert (name, "toy_linear or toy_green alone" in reason) == ("toy_both", True)
 
 
 def test_the_rival_wins_where_no_encoder_sees_the_classes(toys):
@@ -50,7 +55,7 @@ def test_the_rival_does_not_win_by_luck(toys, random):
 
 
 def test_weights_that_cannot_be_had_are_asked_for_once(toys, capsys):
-    toys.offline.update({"toy_hands", "toy_linear"})
+    toys.offline.update({"toy_hands", "toy_linear", "toy_green"})
     scores = ksc.cross_validate(toys.data(40), folds=2)
     assert scores.accuracy > 0.75
     assert capsys.readouterr().err.count("Going without toy_hands") == 1

@@ -62,13 +62,14 @@ def linear_family(name, channels, role):
 def register():
     linear_family("toy_hands", [RED], Role(preference=1, looks_for="a hand"))
     linear_family("toy_linear", [RED], Role(preference=2))
-    linear_family("toy_larger", [RED, GREEN], Role(extends="toy_linear"))
+    linear_family("toy_green", [GREEN], Role(preference=2))
+    linear_family("toy_both", [RED, GREEN], Role(joins=("toy_linear", "toy_green")))
 
     @register_family(
         kind="picture",
         recipe=Recipe(num_steps=60, batch_size=16),
         search={"learning_rate": Range(1e-3, 1e-1)},
-        role=Role(preference=3, is_rival=True),
+        role=Role(preference=3, rival_below=0.9),
     )
     def toy_network(classes=6, *, image_size=8, dropout=0.0, learning_rate=0.02):
         spec = ImageInput.sized(image_size)

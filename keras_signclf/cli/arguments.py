@@ -7,7 +7,10 @@ from typing import Any
 
 from .. import __version__
 
-_DATA = "class folders or a .zip of them, a flat folder with --labels, a CSV, or a SIGNS .h5"
+_DATA = (
+    "class folders or a .zip of them, a flat folder with --labels, recordings with Audacity or "
+    "Raven labels beside them, a CSV, or a SIGNS .h5"
+)
 # Each family has a file of its name. Importing them would make `--help` wait for TensorFlow.
 _FAMILIES = pkgutil.iter_modules([str(Path(__file__).parents[1] / "models" / "families")])
 _MODELS = f"auto (the default), or one of: {', '.join(family.name for family in _FAMILIES)}"
@@ -29,22 +32,31 @@ _OPTIONS: dict[str, tuple[Any, ...]] = {
     "epochs": ("N", int, "by default, chosen from the amount of data"),
     "batch-size": ("N", int, "by default, the model's own"),
     "seed": ("N", int, "the same seed gives the same model (0)"),
-    "sampling-rate": ("HZ", int, "by default, from the files"),
+    "sampling-rate": ("HZ", int, "by default, from the files; for scan, of raw samples"),
     "duration": ("SECONDS", float, "by default, from the files"),
     "image-size": ("PIXELS", int, "the side of the model's input"),
     "skip-bad": (None, None, "go on without unreadable files"),
     "report": ("FILE.html", str, "write a self-contained page"),
+    "guess": (None, None, 'name the likeliest class in place of "unknown"'),
+    "unknown": ("DATA", str, "files that are none of the classes, to see how many are turned away"),
     "folds": ("N", int, "the number of folds (5)"),
     "max-trials": ("N", int, "the number of trials (10)"),
     "tuner": ("NAME", str, "bayesian, random or hyperband"),
     "directory": ("DIR", str, "keep the trials here, so that the same command resumes"),
-    "threshold": ("P", float, "the least confidence to report (0.5)"),
-    "background": ("CLASS", str, 'never reported; by default a class named like "background"'),
+    "threshold": ("P", float, "the least confidence to report; by default the model's own"),
+    "background": ("CLASS", str, 'a class never to report, beside any named like "background"'),
+    "clips": ("FOLDER", str, "also save each event there, in a folder for its class"),
     "quantize": ("float16|int8", str, "store the weights in fewer bits"),
     "data": ("DATA", str, "labelled files to check the export's accuracy on"),
 }
 _TRAINING = "model epochs batch-size seed sampling-rate duration image-size labels groups skip-bad"
-_STYLES = {"json": "print JSON", "csv": "print CSV", "audacity": "print Audacity labels"}
+_STYLES = {
+    "json": "print JSON",
+    "csv": "print CSV",
+    "audacity": "print Audacity labels",
+    "raven": "print a Raven selection table",
+    "scores": "print each window's scores as CSV, in place of events",
+}
 
 
 def parser() -> argparse.ArgumentParser:
@@ -60,7 +72,7 @@ def parser() -> argparse.ArgumentParser:
             verb, help=summary, description=summary, argument_default=argparse.SUPPRESS
         )
         for place, text in places.items():
-            many: Any = "+" if place == "files" else None
+            many: Any = "+" if place.endswith("s") else None
             sub.add_argument(place, metavar=place.upper().removesuffix("S"), nargs=many, help=text)
         for option in options.split():
             metavar, kind, text = _OPTIONS[option]
@@ -75,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
 
     model, training = "a .keras, .tflite or .onnx file", f"validation {_TRAINING} report"
     searching = f"{training} max-trials tuner directory"
-    scoring, folding = "labels groups skip-bad report", f"folds {_TRAINING} report"
+    scoring, folding = "unknown labels groups skip-bad report", f"folds {_TRAINING} report"
     command("demo", "Train, score and predict on synthetic data, with no download")
     command("fetch", "Download a public sample set", name="fsdd, esc10 or sign-digits")
     command("inspect", "Find faults in the data", "labels groups report", "json", data=_DATA)
@@ -90,14 +102,14 @@ def parser() -> argparse.ArgumentParser:
         )
     command("cross-validate", "Score every file in turn", folding, "json", data=_DATA)
     command("evaluate", "Score a model", scoring, "json", model=model, data=_DATA)
-    command("predict", "Classify files", "", "json csv", model=model, files="files or folders")
+    command("predict", "Classify files", "guess", "json csv", model=model, files="files or folders")
     command(
         "scan",
-        "Find events in a long recording",
-        "threshold background",
-        "json csv audacity",
+        "Find events in long recordings, or live",
+        "threshold background clips sampling-rate",
+        "json csv audacity raven scores",
         model=model,
-        recording="a sound file, or - for standard input",
+        recordings="files or folders, microphone, or - for standard input",
     )
     command(
         "export",

@@ -25,6 +25,6 @@ def demo() -> Iterator[str]:
             new = make(Path(folder, "new"), per_class=10, seed=1)
             yield str(evaluate(model, new)) + "\n"
             files = sorted(new.glob("*/*_0.*"))
-            for file, answer in zip(files, predict(model, files), strict=True):
+            for file, answer in zip(files, predict(model, files, guess=True), strict=True):
                 yield f"{file.relative_to(new)}\t{answer.label}\t{answer.confidence:.1%}"
     yield "\nNow try your own files: signclf train FOLDER -o model.keras"

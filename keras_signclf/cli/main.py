@@ -48,22 +48,40 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _lines(command: str, style: str, options: dict[str, Any]) -> Iterator[str]:
-    from .lines import event_lines, prediction_lines
+    from .lines import prediction_lines
 
     if command == "demo":
         from .demo import demo
 
         yield from demo()
     elif command == "predict":
-        answers = ksc.iter_predict(options["model"], options["files"])
+        answers = ksc.iter_predict(inputs=options.pop("files"), **options)
         yield from prediction_lines(_reporting_errors(answers), style)
     elif command == "scan":
-        yield from event_lines(ksc.iter_scan(**options), style)
+        yield from _scan_lines(style, options)
     elif (result := getattr(ksc, command.replace("-", "_"))(**options)) is not None:
         result = getattr(result, "results", result)
         yield json.dumps(result.to_dict()) if style == "json" else str(result)
         if "output" in options:
             print(f"Saved {options['output']}", file=sys.stderr)
+
+
+def _scan_lines(style: str, options: dict[str, Any]) -> Iterable[str]:
+    from .lines import event_lines, raven_lines, window_lines
+
+    recordings = options.pop("recordings")
+    has_many = len(recordings) > 1 or os.path.isdir(recordings[0]) or recordings[0].endswith(".zip")
+    if style == "audacity" and has_many:
+        raise ksc.InputError("Audacity's labels are for one recording. For many, use --raven.")
+    options |= {"model": ksc.load(options["model"]), "recording": recordings, "skip_bad": False}
+    if style == "scores":
+        if unused := options.keys() & {"threshold", "clips"}:
+            raise ksc.InputError(f"--scores finds no events. Leave out --{min(unused)}.")
+        return window_lines(ksc.window_scores(**options), ksc.class_names(options["model"]))
+    events = ksc.iter_scan(**options)
+    if style == "raven":
+        return raven_lines(events, options["model"])
+    return event_lines(events, style, has_many)
 
 
 def _reporting_errors(answers: Iterable[Any]) -> Iterator[Any]:

@@ -1,14 +1,15 @@
 """What a model says about itself. Every verb asks this in place of taking arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from .errors import InputError
-from .example import Source
-from .outcome import NoAnswer, Outcome
+from .example import Source, Stretch
+from .outcome import UNKNOWN, NoAnswer, Outcome
+from .progress import listed
 
 FORMAT_VERSION = 3
 
@@ -36,6 +37,10 @@ class ModelInput(Protocol):
     def decode(self, source: Source) -> np.ndarray:
         """The smallest array that holds all that the model will see. A data set keeps these."""
 
+    def decode_stretches(self, stretches: Sequence[Stretch]) -> Iterator[np.ndarray]:
+        """Decodes parts of one recording, which are in the order of their starts, in one pass."""
+        return map(self.decode, stretches)
+
     def stack(self, decoded: Sequence[np.ndarray]) -> np.ndarray:
         """Pads or enlarges decoded arrays into a batch, (batch, *shape)."""
 
@@ -50,6 +55,10 @@ class ModelInput(Protocol):
         """Why there is nothing to classify. `found_nothing` says that the encoder gave zeros."""
         return None
 
+    def lacks_frequencies_above(self, decoded: np.ndarray, hertz: float) -> bool:
+        """Whether a signal was once at too low a rate to hold them."""
+        return False
+
 
 @dataclass(frozen=True)
 class Description:
@@ -62,8 +71,14 @@ class Description:
         temperature: Divides the logits, so that confidence matches accuracy.
         abstains: Whether silence, or a photo with no hand, gets no answer. False when a
             class consists of such files.
-        steady_sounds: For each class that sounds like steady noise, the `spectrum` of that
-            noise and its `tolerance`, in decibels. `scan` drops all other steady noise.
+        steady_sounds: In formats 1 and 2, for each class that sounds like steady noise, the
+            `spectrum` of that noise and its `tolerance`, in decibels.
+        unknown_threshold: An input is unknown if the lowest probability, times the number of
+            classes, is above this. None for a model that `train` has not taught to say so.
+        event_threshold: The least confidence that `scan` reports by default.
+        event_shapes: For each class, how long its sounds last and pause.
+        needed_frequencies: For each class that is lost without its high frequencies, the cut-off
+            in hertz at which it is.
         training_hashes: Short hashes of the training files, by which `evaluate` knows them.
     """
 
@@ -73,15 +88,33 @@ class Description:
     temperature: float = 1.0
     abstains: bool = True
     steady_sounds: dict[str, dict[str, Any]] = field(default_factory=dict)
+    unknown_threshold: float | None = None
+    event_threshold: float | None = None
+    event_shapes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    needed_frequencies: dict[str, float] = field(default_factory=dict)
     training_hashes: str = field(default="", repr=False)
 
     def outcome(self, decoded: np.ndarray, probabilities: np.ndarray) -> Outcome:
         """Reads the model's output for one input. Only this decides that there is no answer."""
-        if not self.abstains:
-            return Outcome(probabilities)
+        outcome = Outcome(probabilities)
         # The last layer turns an encoder's zeros into equal probabilities.
         found_nothing = bool(np.ptp(probabilities) == 0)
-        return Outcome(probabilities, self.input.missing_subject(decoded, found_nothing))
+        if self.abstains and (missing := self.input.missing_subject(decoded, found_nothing)):
+            return Outcome(probabilities, missing)
+        if self.unknown_threshold is not None and outcome.evenness > self.unknown_threshold:
+            return Outcome(probabilities, UNKNOWN)
+        return outcome
+
+    def missing_band(self, name: object, decoded: np.ndarray) -> str | None:
+        """A warning, if an input lacks frequencies that a class cannot do without."""
+        for hertz in sorted(set(self.needed_frequencies.values())):
+            if self.input.lacks_frequencies_above(decoded, hertz):
+                lost = [label for label, own in self.needed_frequencies.items() if own >= hertz]
+                return (
+                    f"{name} holds nothing above {hertz:.0f} Hz, and without that the model misses "
+                    f"{listed(lost)}. Record at a higher rate, or train on files like this one."
+                )
+        return None
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, which `kinds.read_description` reads back."""

@@ -5,8 +5,9 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO, Literal
 
@@ -17,6 +18,7 @@ from .hashing import sha256
 
 Part = Literal["train", "validation", "test"]
 MAX_UNPACKED_BYTES = 1 << 30
+BACKGROUND = "background"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +39,48 @@ class InMemory:
         return self.name
 
 
-Source = Path | zipfile.Path | InMemory
-"""A file, a file in a zip archive, or a value. `str` gives its name."""
+@dataclass(frozen=True)
+class Annotation:
+    """A labelled event in a recording, from `start` to `end` in seconds."""
+
+    start: float
+    end: float
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A long file, with its `duration` in seconds, its SHA-256 and any annotations."""
+
+    source: "Source"
+    duration: float
+    digest: str
+    annotations: tuple[Annotation, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """A part of a recording, from `start` to `end` in seconds, which may be cut for a model."""
+
+    recording: Recording
+    start: float
+    end: float
+    is_window: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.recording.source} at {self.start:.2f} s"
+
+    def overlaps(self) -> list[Annotation]:
+        """The annotated events that reach into it."""
+        return [
+            event
+            for event in self.recording.annotations
+            if event.start < self.end and event.end > self.start and not is_background(event.label)
+        ]
+
+
+Source = Path | zipfile.Path | InMemory | Stretch
+"""A file, a file in a zip archive, a value, or a part of one of those. `str` gives its name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +108,13 @@ class Example:
 
     @property
     def short_name(self) -> str:
-        """The end of the name. A report gets passed on, and needs no path into a home folder."""
-        return "/".join(PurePath(self.name).parts[-2:])
+        """What reports call it."""
+        return short_name(self.source)
+
+
+def short_name(source: Source) -> str:
+    """The end of the name. A report gets passed on, and needs no path into a home folder."""
+    return "/".join(PurePath(str(source)).parts[-2:])
 
 
 def decoded_value(source: Source) -> Any:
@@ -79,6 +126,8 @@ def decoded_value(source: Source) -> Any:
 
 def open_file(source: Source) -> BinaryIO:
     """Opens an encoded file for reading, wherever it is."""
+    if isinstance(source, Stretch):
+        return open_file(source.recording.source)
     if isinstance(source, InMemory):
         return io.BytesIO(source.value)
     if isinstance(source, zipfile.Path):
@@ -91,6 +140,9 @@ def open_file(source: Source) -> BinaryIO:
 
 def digest_of(source: Source) -> str:
     """The SHA-256 of a file's bytes or an array's values."""
+    if isinstance(source, Stretch):
+        place = f"{source.recording.digest} {source.start:.4f} {source.end:.4f}"
+        return hashlib.sha256(place.encode()).hexdigest()
     value = decoded_value(source)
     if value is not None:
         return hashlib.sha256(np.asarray(value).tobytes()).hexdigest()
@@ -117,6 +169,22 @@ def clean_label(label: object) -> str:
         label = int(label)
     text = str(label).encode(errors="backslashreplace").decode()
     return unicodedata.normalize("NFC", text.strip())
+
+
+def by_recording(sources: Iterable[Source]) -> Iterator[tuple[list[Source], list[Stretch]]]:
+    """Runs of whole inputs, and of stretches of one recording. One list of each pair is empty.
+
+    To decode each stretch on its own would read all that comes before it again.
+    """
+    for _, run in groupby(sources, lambda source: getattr(source, "recording", None)):
+        members = list(run)
+        stretches = [source for source in members if isinstance(source, Stretch)]
+        yield [] if stretches else members, stretches
+
+
+def is_background(class_name: str) -> bool:
+    """Whether a class's name says that it holds whatever is none of the other classes."""
+    return BACKGROUND in class_name.lower() or class_name.lower().strip("_") == "silence"
 
 
 def natural_order(text: object) -> tuple[list[Any], str]:

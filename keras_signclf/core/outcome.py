@@ -13,11 +13,16 @@ class NoAnswer:
         reason: What programs see, such as "silent".
         phrase: Completes "3 files ...", such as "are silent".
         advice: What to do when most training files are like this.
+        has_scores: Whether the probabilities still rank the classes.
     """
 
     reason: str
     phrase: str
     advice: str
+    has_scores: bool = False
+
+
+UNKNOWN = NoAnswer("unknown", "are none of the classes", "Train on some of them.", has_scores=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,16 @@ class Outcome:
     def likeliest(self) -> int:
         """The number of the class with the highest probability."""
         return int(self.probabilities.argmax())
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether there was anything to classify."""
+        return self.no_answer is None or self.no_answer.has_scores
+
+    @property
+    def evenness(self) -> float:
+        """The share of the probability that all classes have alike: that of "none of these"."""
+        return float(len(self.probabilities) * self.probabilities.min())
 
     @property
     def confidence(self) -> float:

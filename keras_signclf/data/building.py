@@ -17,6 +17,7 @@ from ..sources.decoding import Decoded, decode
 from ..sources.finding import Data, Groups
 from ..sources.splits import Validation, find_training_examples, split
 from ..sources.unlabelled import Inputs, find_sources
+from ..sources.windows import cut_into_windows
 from .batches import batches
 
 Datasets: TypeAlias = tf.data.Dataset | tuple[tf.data.Dataset, tf.data.Dataset]
@@ -55,8 +56,9 @@ def build_datasets(data: Data, spec: ModelInput, reading: Reading, batching: Bat
     """One dataset, or with validation two."""
     names = tuple(map(clean_label, () if reading.class_names is None else reading.class_names))
     examples, fraction = _find(data, spec, reading, names, needs_labels=bool(batching.label_mode))
-    decoded = decode(examples, spec, reading.skip_bad)
-    sides, names = split(decoded, fraction, batching.seed), names or classes_of(examples)
+    names = names or classes_of(examples)
+    decoded = decode(cut_into_windows(examples, spec, names), spec, reading.skip_bad)
+    sides = split(decoded, fraction, batching.seed)
     if sides.caveat and not len(sides.validation):
         raise InputError(f"Nothing can be held out. {sides.caveat}")
     if sides.caveat:

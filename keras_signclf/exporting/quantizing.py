@@ -41,6 +41,8 @@ class Quantizer:
         self._mode = mode
         # Converters reorder a kernel's values, and fold normalisation in, but keep their number.
         self._sizes = {np.prod(weight.shape) for weight in model.weights if len(weight.shape) > 1}
+        if has_answer(model) and (familiarity := Parts(model).answer.familiarity):
+            self._sizes.add(familiarity.centres.size)
         # Folded into a linear head, the features' scales span more than a few bits can hold.
         if has_answer(model) and (parts := Parts(model)).has_linear_head:
             self._sizes.discard(np.prod(parts.dense.kernel.shape))

@@ -1,13 +1,13 @@
 """What a kind of input must be able to do, and the values that it hands back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from ..core.description import ModelInput
-from ..core.example import Source
+from ..core.example import Example, Source, Stretch
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,6 +51,21 @@ class Preview:
     clips: dict[str, bytes] = field(default_factory=dict)
 
 
+class Conditions(Protocol):
+    """Makes decoded inputs like those that a model will meet in use."""
+
+    @property
+    def budget(self) -> float:
+        """The share of the usual number of them that is worth its time."""
+        return 1.0
+
+    def varied(self, decoded: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """A worse copy that keeps its class."""
+
+    def negative(self, random: np.random.Generator) -> np.ndarray:
+        """An input that is no class."""
+
+
 class Kind(Protocol):
     """Sounds, pictures, or any other kind of input. Methods with a body are optional.
 
@@ -83,17 +98,37 @@ class Kind(Protocol):
     def measure(self, source: Source) -> tuple[Measurement, np.ndarray]:
         """Reads a whole file for `inspect`, and gives its fingerprint too."""
 
+    def measure_stretches(
+        self, stretches: Sequence[Stretch]
+    ) -> Iterator[tuple[Measurement, np.ndarray]]:
+        """The same for parts of one recording, which are in the order of their starts."""
+        return map(self.measure, stretches)
+
     def vary(self, batch: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Changes a batch of a model's inputs at random, in ways that keep their labels true."""
         return batch
 
+    def conditions(
+        self, spec: ModelInput, examples: Sequence[np.ndarray], backgrounds: Sequence[np.ndarray]
+    ) -> Conditions | None:
+        """What varies the examples of a frozen encoder, given some of them and any background."""
+        return None
+
+    def low_passes(self, spec: ModelInput) -> dict[float, Callable[[np.ndarray], np.ndarray]]:
+        """By cut-off in hertz, from the highest: what files at a lower rate leave of a signal."""
+        return {}
+
+    def duration(self, source: Source, spec: ModelInput | None = None) -> float:
+        """In seconds, or 0 for what has none. An array is at the rate of `spec`, if at no other."""
+        return 0.0
+
     def probes(self, spec: ModelInput, count: int) -> list[np.ndarray]:
         """Synthetic inputs that exercise a whole model, to check an export with."""
 
-    def steady_profile(
-        self, spec: ModelInput, decoded: Sequence[np.ndarray]
+    def event_shape(
+        self, spec: ModelInput, examples: Sequence[Example], decoded: Sequence[np.ndarray]
     ) -> dict[str, Any] | None:
-        """What `scan` must know of a class whose examples do not change over time."""
+        """What `scan` must know of a class, from some of its examples."""
         return None
 
     def preview(self, source: Source, sampling_rate: int | None) -> Preview:

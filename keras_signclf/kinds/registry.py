@@ -4,7 +4,7 @@ from typing import Any
 
 from ..core.description import FORMAT_VERSION, Description, check_version
 from ..core.errors import InputError
-from ..core.example import InMemory, Source
+from ..core.example import InMemory, Source, Stretch
 from .kind import Kind
 
 KINDS: dict[str, Kind] = {}
@@ -17,6 +17,8 @@ def register_kind(kind: Kind) -> None:
 
 def kind_of(source: Source) -> str | None:
     """The name of an input's kind: by a file's suffix, or else by the content."""
+    if isinstance(source, Stretch):
+        return kind_of(source.recording.source)
     if isinstance(source, InMemory):
         return next((name for name, kind in KINDS.items() if kind.recognizes(source)), None)
     suffix = "." + source.name.rpartition(".")[2].lower() if "." in source.name else ""

@@ -34,6 +34,12 @@ class Classifier(keras.Model):
         if origin := getattr(x, "origin", None):
             hashes = add_hashes(answer.description.training_hashes, origin.hashes)
             answer.description = replace(answer.description, training_hashes=hashes)
+        if answer.familiarity and self._can_change_features():
+            answer.familiarity = None
+            answer.description = replace(
+                answer.description, unknown_threshold=None, event_threshold=None
+            )
+            self.predict_function = self.test_function = None
         return super().fit(x, *arguments, **options)
 
     @functools.wraps(keras.Model.evaluate)
@@ -47,6 +53,10 @@ class Classifier(keras.Model):
             for layer in self.layers:
                 layer.trainable = True
         super().__setattr__(name, value)
+
+    def _can_change_features(self) -> bool:
+        _, features = answer_layer(self).input
+        return bool(keras.Model(self.inputs[0], features).trainable_weights)
 
     def _check_classes(self, data: Any) -> None:
         own, names = answer_layer(self).description.class_names, dataset_classes(data)

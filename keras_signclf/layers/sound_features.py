@@ -63,6 +63,7 @@ class AsPicture(Float32Layer):
     """Draws a level in grey, (batch, 2 * bands, 2 * time, 3), from black `decibels` below its peak.
 
     At twice the size, a single click or harmonic outlasts the first strides of a picture network.
+    `audio_combined` has it in files of formats 1 and 2.
     """
 
     def __init__(self, decibels: float, **kwargs: Any) -> None:

@@ -10,10 +10,10 @@ from keras import layers
 from ..core.description import Description, ModelInput
 from ..core.errors import InputError
 from ..core.example import clean_label
-from ..layers.answer import Answer
+from ..layers.answer import Answer, Blocks
 from ..layers.backend import Tensor
 from ..layers.classifier import Classifier
-from .parts import LOGITS
+from .parts import LOGITS, dense_input
 
 Classes: TypeAlias = int | Sequence[str]
 """The number of classes, or their names in the order of the outputs."""
@@ -50,10 +50,18 @@ def assemble(
     optimizer: keras.Optimizer,
     family: str,
     features: Tensor | None = None,
+    can_find_nothing: bool = False,
+    feature_blocks: Blocks | None = None,
 ) -> keras.Model:
-    """A compiled model. If `features` are given, zeros there mean that there is no answer."""
-    answer = Answer(Description(names_of(classes), spec, family).to_dict(), name="answer")
-    outputs = answer(logits) if features is None else answer(logits, features)
+    """A compiled model, which judges from `features` whether an input is any of its classes.
+
+    By default they are what the last dense layer sees. If `can_find_nothing`, zeros there mean
+    that there is no answer. `Answer` describes `feature_blocks`.
+    """
+    if features is None:
+        features = dense_input(keras.Model(inputs, logits))
+    description = Description(names_of(classes), spec, family).to_dict()
+    outputs = Answer(description, can_find_nothing, feature_blocks, name="answer")(logits, features)
     return compile_for_labels(Classifier(inputs, outputs, name=family), optimizer)
 
 

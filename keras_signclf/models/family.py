@@ -10,10 +10,11 @@ import keras
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.example import Source
+from ..core.example import Example
 
 Factory: TypeAlias = Callable[..., keras.Model]
 AnyFactory = TypeVar("AnyFactory", bound=Factory)
+Sizes: TypeAlias = Callable[[Sequence[Example], Mapping[str, Any]], dict[str, Any]]
 Augment: TypeAlias = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
 
@@ -62,17 +63,19 @@ class Role:
     """A family's part in `model="auto"`. By default it has none.
 
     Attributes:
-        preference: Of the families that have one, the lowest that suits the data is tried first.
+        preference: Of the families that have one, the lowest that suits the data is chosen.
+            Equals are compared on a sample of the files.
         looks_for: What its encoder must find in the files for it to suit them, such as "a hand".
-        extends: A smaller family. This one is tried too when that leaves something to gain.
-        is_rival: Whether it is tried when a linear head does poorly. It takes longer, and learns
-            what no frozen encoder has.
+        joins: The families whose encoders this one has side by side. It is chosen if, on a sample,
+            they do clearly better together.
+        rival_below: It is tried when a linear head's accuracy is under this. It takes longer, and
+            learns what no frozen encoder has.
     """
 
     preference: int | None = None
     looks_for: str | None = None
-    extends: str | None = None
-    is_rival: bool = False
+    joins: tuple[str, ...] = ()
+    rival_below: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Family:
     kind: str
     recipe: Recipe
     search: Mapping[str, Choices] = field(default_factory=dict)
-    sizes: Callable[[Sequence[Source]], dict[str, Any]] | None = None
+    sizes: Sizes | None = None
     role: Role = field(default_factory=Role)
 
 
@@ -96,7 +99,7 @@ def register_family(
     kind: str,
     recipe: Recipe,
     search: Mapping[str, Choices],
-    sizes: Callable[[Sequence[Source]], dict[str, Any]] | None = None,
+    sizes: Sizes | None = None,
     role: Role | None = None,
 ) -> Callable[[AnyFactory], AnyFactory]:
     """Makes a factory known, by its name, to `train`, `tune` and the command.
@@ -106,8 +109,8 @@ def register_family(
         recipe: How to train them.
         search: What `tune` tries, by the factory's arguments, beside batch size and dropout.
             It must have the `learning_rate`.
-        sizes: Takes the arguments that size the input from some of the files. Without it, the
-            factory's defaults hold.
+        sizes: Takes the arguments that size the input from some of the examples and the sizes
+            that the user gave. Without it, the factory's defaults hold.
         role: Its part in `model="auto"`.
     """
 

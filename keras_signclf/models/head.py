@@ -4,6 +4,7 @@ import keras
 import numpy as np
 
 from ..core.description import ModelInput
+from ..layers.answer import Blocks
 from ..layers.standardize import Standardize
 from .assembly import DEFAULT_OPTIMIZER, Classes, assemble, names_of, output_layer
 from .family import Choices, Range, Recipe
@@ -31,6 +32,7 @@ def with_head(
     learning_rate: float,
     weight_decay: float,
     can_find_nothing: bool = False,
+    familiarity_blocks: Blocks | None = None,
 ) -> keras.Model:
     """Freezes `backbone`, which must have the name `FROZEN`, and adds the head.
 
@@ -44,6 +46,8 @@ def with_head(
         learning_rate: That of SGD with momentum.
         weight_decay: Its weight decay.
         can_find_nothing: Whether `backbone` gives zeros for an input without its subject.
+        familiarity_blocks: The size of each run of features, and its share in judging whether an
+            input is known. By default, `feature_scales` decide.
     """
     backbone.trainable = False
     inputs = keras.Input(spec.shape, name=backbone.inputs[0].name)
@@ -55,8 +59,17 @@ def with_head(
     faint = keras.initializers.RandomNormal(stddev=1e-4)
     logits = output_layer(x, classes, dropout, kernel_initializer=faint)
     optimizer = head_optimizer(learning_rate, weight_decay)
-    gate = features if can_find_nothing else None
-    return assemble(inputs, logits, classes, spec, optimizer, family, gate)
+    return assemble(
+        inputs,
+        logits,
+        classes,
+        spec,
+        optimizer,
+        family,
+        features,
+        can_find_nothing,
+        familiarity_blocks,
+    )
 
 
 def with_new_head(
@@ -73,6 +86,7 @@ def with_new_head(
         learning_rate=learning_rate,
         weight_decay=weight_decay,
         can_find_nothing=parts.can_find_nothing,
+        familiarity_blocks=parts.answer.feature_blocks,
     )
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import keras
+import numpy as np
 
 from ..core.description import Description
 from ..layers.answer import answer_layer
@@ -58,8 +59,28 @@ class Parts:
 
     @property
     def can_find_nothing(self) -> bool:
-        """Whether the answer also sees the encoder's output, in which zeros mean "nothing"."""
-        return len(keras.tree.flatten(self.answer.input)) > 1
+        """Whether zeros in the encoder's output mean that there is nothing to classify."""
+        return self.answer_features is not None and self.answer.zeros_mean_nothing
+
+    @property
+    def answer_features(self) -> Tensor | None:
+        """What the answer sees beside the logits. In formats 1 and 2, often nothing."""
+        _, *features = keras.tree.flatten(self.answer.input)
+        return features[0] if features else None
+
+    @property
+    def familiarity_weights(self) -> np.ndarray:
+        """How much each of the `answer_features` counts in judging whether an input is known."""
+        if blocks := self.answer.feature_blocks:
+            return np.concatenate([np.full(int(n), np.sqrt(share / n)) for n, share in blocks])
+        if self.has_linear_head:
+            return keras.ops.convert_to_numpy(self.standardize.gamma)
+        return np.ones(keras.tree.flatten(self.answer.input)[1].shape[1], np.float32)
+
+    def forget_unknowns(self) -> None:
+        """Makes the model name a class for every input again."""
+        self.answer.familiarity = None
+        self.describe(unknown_threshold=None, event_threshold=None)
 
     @property
     def backbone(self) -> keras.Model:
@@ -102,6 +123,12 @@ class Parts:
         """From the end of the frozen part to the logits."""
         return keras.Model(self._learning_start(), keras.tree.flatten(self.answer.input)[0])
 
+    def learning_part_with_features(self) -> keras.Model:
+        """From the end of the frozen part to the logits and the `answer_features`, side by side."""
+        seen = keras.tree.flatten(self.answer.input)
+        joined = keras.layers.Concatenate(dtype="float32")(seen) if len(seen) > 1 else seen[0]
+        return keras.Model(self._learning_start(), joined)
+
     def backbone_layers(self) -> list[keras.Layer]:
         """The pretrained network and all layers in it, each network before its own."""
         return _with_inner_layers(self.backbone)
@@ -119,6 +146,12 @@ class Parts:
         # A nested network's own `output` is the one inside it.
         layers = self.model.layers
         return layers[layers.index(self._layers[FROZEN]) + 1].input
+
+
+def dense_input(network: keras.Model) -> Tensor:
+    """What the logits of `network` are made from, or they themselves if it has no such layer."""
+    names = [layer.name for layer in network.layers]
+    return network.get_layer(LOGITS).input if LOGITS in names else network.outputs[0]
 
 
 def _with_inner_layers(layer: keras.Layer) -> list[keras.Layer]:

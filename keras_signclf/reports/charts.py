@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 
 from ..core.drawing import MAX_CLASSES_DRAWN, new_figure, styled
+from .matching import Counts
 from .trial import Trial
 
 
@@ -28,6 +29,35 @@ def draw_confusion(counts: np.ndarray, classes: Sequence[str], answers: Sequence
         for row, column in np.argwhere(counts):
             colour = "white" if shares[row, column] > 0.5 else "black"
             axes.text(column, row, counts[row, column], ha="center", va="center", color=colour)
+    return figure
+
+
+@styled
+def draw_rejection(rejected: np.ndarray, kept: np.ndarray, own: tuple[float, float]) -> Figure:
+    """Right answers kept by unknowns turned away, and the point of the model's `own` threshold."""
+    figure = new_figure(4.8, 3.6)
+    axes = figure.subplots()
+    axes.plot(rejected, kept, label="Any threshold")
+    axes.plot(*own, "o", label="The model's own", clip_on=False)
+    axes.set(xlabel="Unknowns turned away", ylabel="Right and kept", xlim=(0, 1), ylim=(0, 1.02))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False, loc="lower left")
+    return figure
+
+
+@styled
+def draw_thresholds(by_threshold: Mapping[float, Counts], own: float) -> Figure:
+    """Precision, recall and F1 of events, and the model's `own` threshold."""
+    figure = new_figure(5.5, 3.4)
+    axes = figure.subplots()
+    for name in ("Precision", "Recall", "F1"):
+        shares = [getattr(counts, name.lower()) for counts in by_threshold.values()]
+        axes.plot(list(by_threshold), np.array(shares, float), ".-", label=name)
+    axes.axvline(own, color="grey", linestyle=":", label="The model's own")
+    axes.set(xlabel="Threshold", xlim=(0, 1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False)
     return figure
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..core.outcome import Outcome
 from ..core.progress import counted
 from .blocks import Block, Table, percent
 from .pages import Page, cards_for
+from .rejection import Rejection
 from .result import MAX_ROWS_PRINTED, Result
 
 NO_ANSWER = "no answer"
@@ -34,6 +35,7 @@ class Evaluation(Result):
         outcomes: What the model made of each.
         input: The model's input.
         was_seen: For each example, whether the model was trained on it or on a copy of it.
+        unknowns: Inputs that are none of the classes, each with what the model made of it.
     """
 
     classes: Sequence[str]
@@ -41,6 +43,7 @@ class Evaluation(Result):
     outcomes: Sequence[Outcome]
     input: ModelInput
     was_seen: Sequence[bool]
+    unknowns: Sequence[tuple[Example, Outcome]] = field(default=(), kw_only=True)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -50,8 +53,8 @@ class Evaluation(Result):
 
     @cached_property
     def predictions(self) -> np.ndarray:
-        """The number of each answer. No answer is the number after the last class."""
-        return np.array([len(self.classes) if o.no_answer else o.likeliest for o in self.outcomes])
+        """The number of each likeliest class. Nothing to classify is the number after the last."""
+        return np.array([o.likeliest if o.has_scores else len(self.classes) for o in self.outcomes])
 
     @property
     def probabilities(self) -> np.ndarray:
@@ -65,8 +68,8 @@ class Evaluation(Result):
 
     @property
     def num_unanswered(self) -> int:
-        """How many got no answer."""
-        return sum(outcome.no_answer is not None for outcome in self.outcomes)
+        """How many hold nothing to classify."""
+        return sum(not outcome.has_scores for outcome in self.outcomes)
 
     @property
     def num_seen(self) -> int:
@@ -84,8 +87,18 @@ class Evaluation(Result):
 
     @property
     def accuracy(self) -> float:
-        """The share of all examples that is right."""
+        """The share of all examples whose likeliest class is right."""
         return float(self._is_right.mean())
+
+    @property
+    def accepted_accuracy(self) -> float:
+        """The share of all examples that is right and not turned away as unknown."""
+        return self._rejection.accepted_accuracy
+
+    @property
+    def unknown_rejected(self) -> float | None:
+        """The share of the `unknowns` that gets no class, or None if there are none."""
+        return self._rejection.unknown_rejected
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -138,7 +151,7 @@ class Evaluation(Result):
     @property
     def calibration_error(self) -> float:
         """The mean gap between confidence and accuracy, in ten equal bins of confidence."""
-        is_answered = self.predictions < len(self.classes)
+        is_answered = np.array([outcome.no_answer is None for outcome in self.outcomes])
         confidence = self.probabilities[is_answered].max(axis=1)
         bins = np.minimum(confidence * _NUM_CONFIDENCE_BINS, _NUM_CONFIDENCE_BINS - 1).astype(int)
         gaps = np.bincount(bins, confidence - self._is_right[is_answered])
@@ -159,7 +172,7 @@ class Evaluation(Result):
         answers, mistakes = self.answers, []
         for index in np.flatnonzero(~self._is_right).tolist():
             outcome = self.outcomes[index]
-            confidence = None if outcome.no_answer else outcome.confidence
+            confidence = outcome.confidence if outcome.has_scores else None
             mistakes.append((self.examples[index], answers[self.predictions[index]], confidence))
         return sorted(mistakes, key=lambda mistake: -(mistake[2] or 0))
 
@@ -185,11 +198,15 @@ class Evaluation(Result):
     def details(self) -> list[Block]:
         """All that follows the headlines."""
         reasons = Counter(outcome.no_answer for outcome in self.outcomes if outcome.no_answer)
-        blocks: list[Block] = [
+        blocks: list[Block] = self._rejection.sentences()
+        blocks += [
             f"{count} {no_answer.phrase}, got no answer, and count as wrong."
             for no_answer, count in reasons.items()
+            if not no_answer.has_scores
         ]
         blocks.append(f"Calibration error: {100 * self.calibration_error:.1f} points.")
+        if self.unknowns:
+            blocks.append(self._rejection.table())
         blocks += [self._class_table(), self._confusion_table()]
         if groups := sorted(self.group_accuracy.items(), key=lambda item: item[1]):
             shown = [(name, percent(share)) for name, share in groups[:_MAX_GROUPS_SHOWN]]
@@ -200,7 +217,7 @@ class Evaluation(Result):
         return [*self.headlines(), *self.details()]
 
     def page(self) -> Page:
-        from .charts import draw_confusion
+        from .charts import draw_confusion, draw_rejection
 
         page, mistakes = Page("Evaluation", self.blocks()), self.mistakes
         titled = [
@@ -211,6 +228,15 @@ class Evaluation(Result):
         ]
         if cards := cards_for(titled, self.input.sizes.get("sampling_rate")):
             page.galleries[f"The most confident mistakes ({len(cards)} of {len(mistakes)})"] = cards
+        if self.unknowns:
+            named = self._rejection.named_unknowns()
+            if cards := cards_for(named, self.input.sizes.get("sampling_rate")):
+                page.galleries[
+                    f"Unknown inputs that got a class ({len(cards)} of {len(named)})"
+                ] = cards
+            page.figures["Right answers kept against unknowns turned away"] = draw_rejection(
+                *self._rejection.curve(), (self.unknown_rejected or 0, self.accepted_accuracy)
+            )
         page.figures["Confusion matrix"] = draw_confusion(
             self.confusion, self.classes, self.answers
         )
@@ -219,6 +245,8 @@ class Evaluation(Result):
     def to_dict(self) -> dict[str, Any]:
         return {
             "accuracy": self.accuracy,
+            "accepted_accuracy": self.accepted_accuracy,
+            "unknown_rejected": self.unknown_rejected,
             "interval": list(self.interval),
             "balanced_accuracy": self.balanced_accuracy,
             "is_guessing": self.is_guessing,
@@ -237,6 +265,10 @@ class Evaluation(Result):
     @property
     def _is_right(self) -> np.ndarray:
         return self.predictions == self.labels
+
+    @cached_property
+    def _rejection(self) -> Rejection:
+        return Rejection(self.classes, self.outcomes, self._is_right, self.unknowns)
 
     def _score(self, what: str, noun: str | None = None) -> str:
         low, high = self.interval

@@ -14,6 +14,7 @@ from ..core.errors import UnreadableFile
 from ..core.example import Example, classes_of
 from ..core.progress import counted
 from ..kinds import KINDS
+from ..kinds.sound.sizing import usual_rate
 from . import checks
 from .blocks import Block, Finding, Table
 from .checks import Measured
@@ -72,9 +73,9 @@ class Inspection(Result):
         """The lowest usual rate that keeps `band`, and no higher than the files have."""
         if self.band is None:
             return None
-        highest = max(member.measurement.sampling_rate or 0 for member in self.measured)
+        own = usual_rate([member.measurement.sampling_rate or 0 for member in self.measured])
         enough = [rate for rate in _USUAL_RATES if rate >= _RATE_OVER_BAND * self.band[1]]
-        return min([*enough, highest])
+        return min([*enough, own])
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -93,9 +94,12 @@ class Inspection(Result):
         verdict = f"{counted(count, 'finding')} below." if count else "Nothing looks wrong."
         blocks: list[Block] = [f"{files} in {counted(len(self.classes), 'class')}. {verdict}"]
         if self.band:
+            share = (
+                "it" if (self.suggested_rate or 0) >= 2 * self.band[1] else "what all files have"
+            )
             blocks.append(
-                f"The energy lies between {self.band[0]:.0f} and {self.band[1]:.0f} Hz, so a "
-                f"rate of {self.suggested_rate} Hz keeps it (--sampling-rate)."
+                f"The energy lies between {self.band[0]:.0f} and {self.band[1]:.0f} Hz, and a "
+                f"rate of {self.suggested_rate} Hz keeps {share} (--sampling-rate)."
             )
         summaries, sizes = self._summaries(), self.classes
         names = list(dict.fromkeys(key for summary in summaries.values() for key in summary))

@@ -15,8 +15,8 @@ class Prediction:
         path: The file, or None for an input that was in memory.
         label: The likeliest class, or None when there is no answer.
         confidence: The probability of `label`.
-        scores: The probability of each class.
-        reason: Why there is no answer: "silent" or "no hand".
+        scores: The probability of each class. Those of an unknown input are nearly equal.
+        reason: Why there is no answer: "unknown", "silent" or "no hand".
         error: Why the input could not be read.
     """
 
@@ -28,11 +28,15 @@ class Prediction:
     error: str | None = None
 
     @classmethod
-    def of(cls, path: str | None, outcome: Outcome, class_names: Sequence[str]) -> "Prediction":
-        """An outcome, in the classes' names."""
-        if outcome.no_answer:
-            return cls(path, reason=outcome.no_answer.reason)
+    def of(
+        cls, path: str | None, outcome: Outcome, class_names: Sequence[str], guess: bool
+    ) -> "Prediction":
+        """An outcome, in the classes' names. With `guess`, an unknown input gets a label too."""
         scores = dict(zip(class_names, outcome.probabilities.tolist(), strict=True))
+        if outcome.no_answer and not (guess and outcome.has_scores):
+            return cls(
+                path, None, None, scores if outcome.has_scores else {}, outcome.no_answer.reason
+            )
         return cls(path, class_names[outcome.likeliest], outcome.confidence, scores)
 
     def to_dict(self) -> dict[str, Any]:

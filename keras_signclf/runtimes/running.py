@@ -1,18 +1,20 @@
 """Running a Keras model or an exported file, behind one call."""
 
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from ..core import progress
 from ..core.description import Description
 from ..core.errors import InputError, UnreadableFile
 from ..core.example import InMemory, Source
 from ..core.outcome import Outcome
-from ..core.parallel import batched, in_parallel, read_all
+from ..core.parallel import batched, in_parallel
 from ..kinds import kind_of
+from ..sources.decoding import decode_sources
 from .exported import ExportedModel, Run
 from .loading import LoadedModel
 
@@ -45,30 +47,45 @@ def classifier_for(
 
 
 def classify_sources(
-    model: LoadedModel, description: Description, sources: Iterable[Source]
+    model: LoadedModel, description: Description, sources: Sequence[Source]
 ) -> Iterator[Classified | UnreadableFile]:
     """Decodes and classifies on all cores, and yields the results in order."""
     spec, classify = description.input, classifier_for(model, description)
 
-    def read(source: Source) -> np.ndarray:
-        try:
-            return spec.decode(source)
-        except UnreadableFile:
-            is_array = isinstance(source, InMemory) and isinstance(source.value, np.ndarray)
-            if is_array or (kind := kind_of(source)) in (None, spec.kind):
-                raise
-        raise UnreadableFile(source, f"it is a {kind}. Give this model a {spec.kind}.")
+    has_warned = False
+
+    def check(source: Source, decoded: np.ndarray) -> np.ndarray:
+        nonlocal has_warned
+        if not has_warned and (warning := description.missing_band(source, decoded)):
+            has_warned = True
+            progress.note(warning)
+        return decoded
 
     def classify_readable(batch: list[Any]) -> list[Classified | UnreadableFile]:
-        readable = [item for item in batch if not isinstance(item, UnreadableFile)]
+        readable = [item for _, item in batch if not isinstance(item, UnreadableFile)]
         outcomes = iter(classify(readable) if readable else ())
         return [
-            item if isinstance(item, UnreadableFile) else (item, next(outcomes)) for item in batch
+            _explained(item, source, spec.kind)
+            if isinstance(item, UnreadableFile)
+            else (item, next(outcomes))
+            for source, item in batch
         ]
 
-    batches = batched(read_all(read, sources), spec.batch_size)
-    num_threads = 1 if isinstance(model, ExportedModel) else NUM_THREADS  # Those have their own.
-    return chain.from_iterable(in_parallel(classify_readable, batches, num_threads))
+    decoded = zip(sources, decode_sources(sources, spec, check), strict=True)
+    batches = batched(decoded, spec.batch_size)
+    return chain.from_iterable(in_parallel(classify_readable, batches, num_threads_for(model)))
+
+
+def num_threads_for(model: LoadedModel) -> int:
+    """How many batches to run at once. An export's runtime has threads of its own."""
+    return 1 if isinstance(model, ExportedModel) else NUM_THREADS
+
+
+def _explained(error: UnreadableFile, source: Source, wanted: str) -> UnreadableFile:
+    is_array = isinstance(source, InMemory) and isinstance(source.value, np.ndarray)
+    if is_array or (kind := kind_of(source)) in (None, wanted):
+        return error
+    return UnreadableFile(source, f"it is a {kind}. Give this model a {wanted}.")
 
 
 def runner(model: LoadedModel, description: Description) -> Run:

@@ -1,20 +1,24 @@
 """Examples decoded once for a model's input."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from ..core import progress
 from ..core.description import ModelInput
 from ..core.errors import UnreadableFile, handle_unreadable
-from ..core.example import Example, digest_of
+from ..core.example import Example, Source, Stretch, by_recording, digest_of
 from ..core.parallel import read_all
 from ..kinds import KINDS
 from .copies import components, copy_sets, same_key_pairs
 from .hashes import hashes_of
 from .store import Store
+
+Value = TypeVar("Value")
+_BLOCKS_IN_A_RECORDING = 5
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Decoded:
     @cached_property
     def units(self) -> np.ndarray:
         """A number for each example. A split never separates examples with equal numbers."""
-        same_group = same_key_pairs(example.group for example in self.examples)
+        same_group = same_key_pairs(map(_group_of, self.examples))
         return components(len(self.examples), same_key_pairs(self.copies.tolist()), same_group)
 
     def for_input(self, other: ModelInput) -> "Decoded":
@@ -66,13 +70,13 @@ class Decoded:
 def decode(examples: Sequence[Example], spec: ModelInput, skip_bad: bool = False) -> Decoded:
     """Decodes in parallel. Unreadable files are all listed in one error, or else left out."""
 
-    def read(example: Example) -> tuple[np.ndarray, str, np.ndarray]:
-        array = spec.decode(example.source)
-        return array, digest_of(example.source), spec.fingerprint(array)
+    def identify(source: Source, array: np.ndarray) -> tuple[np.ndarray, str, np.ndarray]:
+        return array, digest_of(source), fingerprint_of(source, array, spec)
 
+    results = decode_sources([example.source for example in examples], spec, identify)
     readable, arrays, digests, fingerprints, errors = [], Store(), [], [], []
     with progress.bar(f"Reading {len(examples)} {spec.kind}s", len(examples)) as advance:
-        for example, result in zip(examples, read_all(read, examples), strict=True):
+        for example, result in zip(examples, results, strict=True):
             advance(1)
             if isinstance(result, UnreadableFile):
                 errors.append(result)
@@ -87,3 +91,31 @@ def decode(examples: Sequence[Example], spec: ModelInput, skip_bad: bool = False
     labels = [example.label for example in readable]
     copies = copy_sets(digests, stacked, KINDS[spec.kind].copy_similarity, labels)
     return Decoded(readable, spec, arrays, digests, stacked, copies)
+
+
+def decode_sources(
+    sources: Iterable[Source], spec: ModelInput, then: Callable[[Source, np.ndarray], Value]
+) -> Iterator[Value | UnreadableFile]:
+    """Yields `then(source, decoded)` for each source in order, or else its error."""
+    for files, stretches in by_recording(sources):
+        yield from read_all(lambda source: then(source, spec.decode(source)), files)
+        in_time = sorted(stretches, key=lambda stretch: stretch.start)
+        decoded = zip(in_time, spec.decode_stretches(in_time), strict=True)
+        waiting: dict[Stretch, np.ndarray] = {}
+        for stretch in stretches:
+            while stretch not in waiting:
+                waiting.update([next(decoded)])
+            yield then(stretch, waiting.pop(stretch))
+
+
+def fingerprint_of(source: Source, decoded: np.ndarray, spec: ModelInput) -> np.ndarray:
+    """Zeros for a part of a recording: a bird's syllables are as alike as copies, but are none."""
+    return spec.fingerprint(np.zeros_like(decoded) if isinstance(source, Stretch) else decoded)
+
+
+def _group_of(example: Example) -> object:
+    """A recording that is in no group is split in blocks of time."""
+    source = example.source
+    if example.group is not None or not isinstance(source, Stretch):
+        return example.group
+    return source.recording, int(_BLOCKS_IN_A_RECORDING * source.start / source.recording.duration)

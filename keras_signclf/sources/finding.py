@@ -11,16 +11,18 @@ import numpy as np
 
 from ..core import progress
 from ..core.errors import HasNoLabels, InputError
-from ..core.example import Example, InMemory, clean_label
+from ..core.example import Example, InMemory, Stretch, clean_label, is_background
 from ..core.writing import PathLike
 from ..kinds import KINDS, kind_of
 from ..kinds.registry import any_kind
+from .annotations import annotated_examples, num_files
 from .datasets import is_dataset, read_dataset
 from .folders import read_folder
 from .hdf5 import HDF5_SUFFIXES, read_hdf5
 from .listing import holds_files
 from .patterns import match_name
 from .rows import Row, as_source, read_rows
+from .sidecars import read_annotated
 from .tables import TABLE_SUFFIXES, is_table, read_csv, read_table
 
 if TYPE_CHECKING:
@@ -76,8 +78,14 @@ def find_examples(
     for example in examples:
         if example.kind != kind:
             raise InputError(f"{example.name} is a {example.kind}, but {kind}s are needed here.")
+    spans = [item.span if isinstance(item, Row) else None for item in found]
+    if any(spans):
+        examples = annotated_examples(examples, spans)
     if known_classes:
-        check_labels(examples, known_classes, where)
+        events = [
+            e for e in examples if not (isinstance(e.source, Stretch) and is_background(e.label))
+        ]
+        check_labels(events, known_classes, where)
     return examples if groups is None else _with_groups(examples, groups)
 
 
@@ -85,7 +93,7 @@ def held_out_part(examples: list[Example], where: str) -> list[Example]:
     """The test part of data that the user has split, or else its validation part, or else all."""
     for part in ("test", "validation"):
         if held_out := [example for example in examples if example.part == part]:
-            progress.note(f"Using the {len(held_out)} {part} files of {where}.")
+            progress.note(f"Using the {num_files(held_out)} {part} files of {where}.")
             return held_out
     return examples
 
@@ -120,6 +128,9 @@ def _read_path(
 ) -> list[Example] | list[Row]:
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
+    may_be_annotated = labels is None and (holds_files(path) or kind_of(path))
+    if may_be_annotated and (rows := read_annotated(path, known)):
+        return rows
     if holds_files(path):
         try:
             return read_folder(path, labels, groups, kind, known)
@@ -131,7 +142,10 @@ def _read_path(
         return read_rows(read_hdf5(path))
     if path.suffix.lower() in TABLE_SUFFIXES:
         return read_csv(path)
-    raise InputError(f"Expected a folder, a .zip, a .csv or an .h5 file, got {path}.")
+    raise InputError(
+        f"Expected a folder, a .zip, a .csv or an .h5 file, or a recording with a label file "
+        f"beside it, got {path}."
+    )
 
 
 def _read_own_table(folder: Path) -> list[Row]:
@@ -166,7 +180,11 @@ def _example(row: Row, where: str, number: int, kind: str | None, rate: int | No
 
 def _with_groups(examples: list[Example], groups: Any) -> list[Example]:
     if isinstance(groups, str):
-        groups = [match_name(groups, example.name, "groups") for example in examples]
+        files = (
+            e.source.recording.source if isinstance(e.source, Stretch) else e.source
+            for e in examples
+        )
+        groups = [match_name(groups, str(file), "groups") for file in files]
     if len(groups) != len(examples):
         raise InputError(f"Got {len(groups)} groups for {len(examples)} examples.")
     return [

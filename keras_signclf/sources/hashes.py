@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..core.example import Recording
 from .copies import beyond_doubt
 
 _DIGEST_BYTES, _NUM_PLANES = 8, 256
@@ -23,6 +24,11 @@ def hashes_of(digests: Sequence[str], fingerprints: np.ndarray) -> np.ndarray:
     starts = b"".join(bytes.fromhex(digest)[:_DIGEST_BYTES] for digest in digests)
     exact = np.frombuffer(starts, np.uint8).reshape(-1, _DIGEST_BYTES)
     return np.hstack([exact, np.packbits(fingerprints @ planes > 0, axis=1)])
+
+
+def recording_hashes(recordings: Sequence[Recording]) -> np.ndarray:
+    """One hash for each, which only the very same file shares."""
+    return hashes_of([each.digest for each in recordings], np.zeros((len(recordings), 1)))
 
 
 def add_hashes(stored: str, hashes: np.ndarray) -> str:

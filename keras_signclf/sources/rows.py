@@ -11,9 +11,10 @@ import numpy as np
 from PIL import Image
 
 from ..core.errors import HasNoLabels, InputError
-from ..core.example import InMemory, Part, Source, clean_label
+from ..core.example import InMemory, Part, Source, Stretch, clean_label
 from ..kinds import kind_of
 from .locating import in_either_unicode_form
+from .times import Span
 
 _LABEL_SHARE = 0.5  # In a one-hot row, which may be smoothed, of its highest value.
 
@@ -25,6 +26,7 @@ class Row(NamedTuple):
     label: str
     group: str | None = None
     part: Part | None = None
+    span: Span | None = None
 
 
 def is_one_input(value: object) -> bool:
@@ -35,7 +37,7 @@ def is_one_input(value: object) -> bool:
 
 def as_source(value: Any, name: str, sampling_rate: int | None = None) -> Source:
     """The one rule by which every verb takes an input. `name` is for one that has no path."""
-    if isinstance(value, InMemory | zipfile.Path):
+    if isinstance(value, InMemory | zipfile.Path | Stretch):
         return value
     if isinstance(value, str | os.PathLike):
         path = Path(value)

@@ -13,6 +13,7 @@ from ..core import progress
 from ..core.errors import InputError
 from ..core.example import Example, classes_of
 from ..core.progress import counted, listed
+from .annotations import num_files
 from .decoding import Decoded
 from .finding import Data, Groups, check_labels, find_examples, held_out_part, name_of
 from .listing import holds_files
@@ -59,7 +60,8 @@ def find_training_examples(
     if not examples:
         raise InputError(f"{name_of(data)} holds only test files. Give the training files.")
     if len(examples) < len(found):
-        progress.note(f"Kept the {len(found) - len(examples)} test files aside for `evaluate`.")
+        count = num_files([example for example in found if example.part == "test"])
+        progress.note(f"Kept the {count} test files aside for `evaluate`.")
     training = [example for example in examples if example.part != "validation"]
     if validation is None and 0 < len(training) < len(examples):
         check_labels(examples, classes_of(training), name_of(data))

@@ -4,9 +4,9 @@ import math
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -42,6 +42,21 @@ class Store:
 
     def take(self, indices: Iterable[int]) -> list[np.ndarray]:
         return [self[index] for index in indices]
+
+    def select(self, indices: np.ndarray) -> Sequence[np.ndarray]:
+        """Like `take`, but reads each array only when it is used."""
+        return _Selection(self, indices)
+
+
+class _Selection(Sequence[np.ndarray]):
+    def __init__(self, store: Store, indices: np.ndarray) -> None:
+        self._store, self._indices = store, indices
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._store[self._indices[position]]
 
 
 def _close(file: IO[bytes]) -> None:

@@ -15,18 +15,20 @@ from ..core.example import Part, clean_label
 from .locating import Locator
 from .parts import part_named
 from .rows import Row
+from .times import find_time_columns
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 # Each column's usual names, the most telling first.
 _PATHS = (
     "path", "filepath", "imagepath", "audiopath", "filename", "fname", "file", "slicefilename",
-    "imagename", "image", "img", "audio", "imageid", "id",
+    "imagename", "image", "img", "audio", "imageid", "beginpath", "beginfile", "recording", "id",
 )  # fmt: skip
-_LABELS = ("label", "labels", "classname", "class", "category", "species", "target")
+_LABELS = (
+    "label", "labels", "classname", "class", "category", "species", "target", "annotation",
+    "eventlabel",
+)  # fmt: skip
 _SPLITS = ("split", "subset", "set", "partition", "usage")
-_START = re.compile(r"(start|begin|onset|offset|t0|tmin|from)(time)?(s|sec|secs|seconds|ms)?")
-_END = re.compile(r"(end|stop|offset|duration|t1|tmax|to)(time)?(s|sec|secs|seconds|ms)?")
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,7 @@ def is_table(data: object) -> bool:
 
 def read_csv(path: Path) -> list[Row]:
     """The rows below the header."""
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise InputError(f"{path} is not text in a known encoding. Save it as CSV UTF-8.")
-    lines = io.StringIO(str(text).lstrip("\ufeff"), newline=None).readlines()
+    lines = text_lines(path.read_bytes(), path)
     start = _header_line(lines)
     if start is None:
         raise InputError(f'{path} has no header with the columns "path" and "label". Add one.')
@@ -60,11 +59,19 @@ def read_csv(path: Path) -> list[Row]:
         records = [
             (f"line {start + reader.line_num}", [cell.strip() or None for cell in cells])
             for cells in reader
-            if _plain(cells) != _plain(header)
+            if plain_names(cells) != plain_names(header)
         ]
     except csv.Error as error:
         raise InputError(f"{path} is not a valid CSV ({error}). Check its quotes.") from error
     return _read_rows(header, records, str(path), Locator(path.parent, path.stem))
+
+
+def text_lines(content: bytes, name: object) -> list[str]:
+    """The lines of a text file, in any encoding that a spreadsheet saves."""
+    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.")
+    return io.StringIO(str(text).lstrip("\ufeff"), newline=None).readlines()
 
 
 def read_table(table: Any) -> list[Row]:
@@ -76,7 +83,7 @@ def read_table(table: Any) -> list[Row]:
 
 def input_column(table: Any) -> Any:
     """The column of a pandas table that holds the inputs."""
-    position = _position(_plain(map(str, table.columns)), _PATHS)
+    position = _position(plain_names(map(str, table.columns)), _PATHS)
     if position is None:
         raise InputError('The table has no column "path". Give the column of inputs itself.')
     return table.iloc[:, position]
@@ -96,11 +103,13 @@ def _read_rows(
                 "Put quotes around a cell that holds the separator."
             )
         cells += [None] * (len(header) - len(cells))
-    _refuse_stretches(header, where)
     columns = _find_columns(header, [cells for _, cells in records], where)
     rows = [_read_row(cells, columns, f"{where}, {place},", locator) for place, cells in records]
-    _refuse_case_variants("labels", {row.label for row in rows}, where)
-    _refuse_case_variants("groups", {row.group for row in rows if row.group}, where)
+    if times := find_time_columns(plain_names(header), where):
+        spans = [times.read(cells, f"{where}, {place},") for place, cells in records]
+        rows = [row._replace(span=span) for row, span in zip(rows, spans, strict=True)]
+    refuse_case_variants("labels", {row.label for row in rows}, where)
+    refuse_case_variants("groups", {row.group for row in rows if row.group}, where)
     return rows
 
 
@@ -120,7 +129,7 @@ def _read_row(cells: list[Any], columns: _Columns, where: str, locator: Locator 
     return Row(source, label, None if group is None else clean_label(group), part)
 
 
-def _plain(names: Iterable[str]) -> list[str]:
+def plain_names(names: Iterable[str]) -> list[str]:
     """Such as "filename" for "File Name" or "file_name"."""
     return [re.sub(r"[\W_]", "", name.lower()) for name in names]
 
@@ -142,7 +151,7 @@ def _header_line(lines: list[str]) -> int | None:
     """A line that names both columns goes before a title that only could be a header."""
     found = []
     for number, line in enumerate(lines):
-        names = _plain(re.split(r"[,;\t|]", line))
+        names = plain_names(re.split(r"[,;\t|]", line))
         if _path_and_label(names):
             if _position(names, _LABELS) is not None:
                 return number
@@ -151,7 +160,7 @@ def _header_line(lines: list[str]) -> int | None:
 
 
 def _find_columns(header: list[str], rows: list[list[Any]], where: str) -> _Columns:
-    names = _plain(header)
+    names = plain_names(header)
     found = _path_and_label(names)
     if found is None:
         raise InputError(f'{where} needs the columns "path" and "label". Rename those it has.')
@@ -165,19 +174,8 @@ def _find_columns(header: list[str], rows: list[list[Any]], where: str) -> _Colu
     return columns
 
 
-def _refuse_stretches(header: list[str], where: str) -> None:
-    named = list(zip(header, _plain(header), strict=True))
-    starts = [column for column, name in named if _START.fullmatch(name)]
-    ends = [column for column, name in named if _END.fullmatch(name) and column not in starts[:1]]
-    if starts and ends:
-        raise InputError(
-            f'{where} labels stretches of recordings, in the columns "{starts[0]}" and '
-            f'"{ends[0]}", and only whole files can be read. Cut each stretch into a file of its '
-            "own, and list those without the two columns."
-        )
-
-
-def _refuse_case_variants(what: str, values: set[str], where: str) -> None:
+def refuse_case_variants(what: str, values: set[str], where: str) -> None:
+    """Refuses two `values` that were probably meant to be one."""
     seen: dict[str, str] = {}
     for value in sorted(values):
         other = seen.setdefault(value.casefold(), value)

@@ -40,6 +40,13 @@ def find_sources(inputs: Inputs, spec: ModelInput, sampling_rate: int | None) ->
     return sources
 
 
+def find_recordings(inputs: Inputs, spec: ModelInput, sampling_rate: int | None) -> list[Source]:
+    """Like `find_sources`, but an array is always one recording, whatever its axes."""
+    if isinstance(inputs, np.ndarray) and inputs.dtype.kind in "iufb":
+        return [as_source(inputs, "The recording", sampling_rate)]
+    return find_sources(inputs, spec, sampling_rate)
+
+
 def _items(inputs: Any, spec: ModelInput) -> Iterable[Any]:
     if is_one_input(inputs):
         return [inputs]

@@ -20,6 +20,8 @@ from .features import Features
 from .fitting import Fit, fit_and_calibrate
 from .learner import Learner
 from .options import Options
+from .out_of_fold import OutOfFold
+from .unknowns import fit_unknowns
 
 _LEARNING_RATE = 1e-5
 _NUM_STEPS, _EPOCH_RANGE, _BATCH_SIZE = 100, (1, 10), 16
@@ -38,6 +40,7 @@ def fine_tune(
         compile_for_labels(parts.model, head_optimizer())
         head = replace(learner, features=Features(parts, data))
         learned = fit_and_calibrate(head, split, epochs=None).learned
+    parts.forget_unknowns()  # The features are about to change.
 
     recipe = replace(
         learner.recipe,
@@ -62,9 +65,11 @@ def fine_tune(
                 callbacks=callbacks,
                 title="Fine-tuning",
             )
+    judged = split.validation if len(split.validation) else learned
+    scores = OutOfFold(judged, whole.logits(judged), whole.labels[judged])
     if len(split.validation):
-        logits, labels = whole.logits(split.validation), whole.labels[split.validation]
-        parts.describe(temperature=fit_temperature(logits, labels))
+        parts.describe(temperature=fit_temperature(scores.logits, scores.labels))
+    fit_unknowns(whole, learned, scores)
     compile_for_labels(parts.model, fresh_optimizer(parts.model))
     return Fit(whole, learned, history)
 

@@ -12,7 +12,8 @@ from ..reports.evaluation import Evaluation
 from ..reports.training import TrainingResults
 from ..reports.trial import Trial
 from ..runtimes.loading import save_model
-from ..sources.hashes import add_hashes, are_among
+from ..sources.annotations import recordings_of
+from ..sources.hashes import add_hashes, are_among, recording_hashes
 from ..sources.splits import Split
 from .fine_tuning import fine_tune
 from .fitting import Fit, fit_and_calibrate
@@ -75,7 +76,9 @@ def deliver(
     fit: Fit, results: TrainingResults, output: PathLike | None, report: PathLike | None
 ) -> keras.Model:
     """Records the training files and the results in the model, and writes what was asked for."""
-    parts, hashes = fit.learner.parts, fit.learner.features.data.hashes(fit.learned)
+    parts, data = fit.learner.parts, fit.learner.features.data
+    recordings = recordings_of([data.examples[index] for index in fit.learned])
+    hashes = np.concatenate([data.hashes(fit.learned), recording_hashes(recordings)])
     parts.describe(training_hashes=add_hashes(parts.description.training_hashes, hashes))
     if output:
         save_model(parts.model, output)

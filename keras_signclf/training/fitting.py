@@ -8,17 +8,20 @@ import keras
 import numpy as np
 
 from ..core import progress
+from ..core.example import is_background
 from ..core.sampling import evenly_spaced
 from ..kinds import KINDS
 from ..models.assembly import compile_for_labels
 from ..sources.splits import Split, hold_out
+from .bands import needed_frequencies
 from .calibration import fit_logit_adjustment, fit_temperature
 from .learner import History, Learner
 from .out_of_fold import OutOfFold, has_empty_class, learnable, predict_out_of_fold
+from .unknowns import fit_unknowns
 
 _CALIBRATION_FRACTION = 0.1
 _LATE_EPOCHS_SHARE, _LATE_PEAK_RATE = 1 / 6, 0.1
-_FILES_PROFILED_IN_A_CLASS = 40
+_FILES_MEASURED = 40  # Of each class.
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,12 @@ def fit_and_calibrate(
     data, validation = learner.features.data, split.validation
     training = learnable(learner, split.training)
     _note_left_out(learner, np.setdiff1d(split.training, training))
+    learner.prepare(split.training)
+    learner.parts.forget_unknowns()
     learner.parts.describe(
         temperature=1.0,
         abstains=not has_empty_class(learner, split.training),
-        steady_sounds=_steady_profiles(learner, training),
+        event_shapes=_event_shapes(learner, training),
     )
     if out_of_fold is None and learner.is_linear:
         out_of_fold = predict_out_of_fold(learner, training, epochs)
@@ -66,6 +71,8 @@ def fit_and_calibrate(
         )
     if out_of_fold:
         _calibrate(learner, training, out_of_fold)
+        fit_unknowns(learner, training, out_of_fold)
+    learner.parts.describe(needed_frequencies=needed_frequencies(learner, training))
     compile_for_labels(learner.parts.model, learner.parts.model.optimizer)  # Drops stale graphs.
     return Fit(learner, training, history)
 
@@ -88,11 +95,12 @@ def _note_left_out(learner: Learner, indices: np.ndarray) -> None:
         )
 
 
-def _steady_profiles(learner: Learner, training: np.ndarray) -> dict[str, dict[str, Any]]:
-    data, profiles = learner.features.data, {}
+def _event_shapes(learner: Learner, training: np.ndarray) -> dict[str, dict[str, Any]]:
+    data, shapes = learner.features.data, {}
     for label, name in enumerate(learner.parts.description.class_names):
-        members = training[learner.labels[training] == label]
-        decoded = data.arrays.take(evenly_spaced(members, _FILES_PROFILED_IN_A_CLASS))
-        if profile := KINDS[data.input.kind].steady_profile(data.input, decoded):
-            profiles[name] = profile
-    return profiles
+        members = evenly_spaced(training[learner.labels[training] == label], _FILES_MEASURED)
+        if len(members) and not is_background(name):
+            examples, decoded = [data.examples[i] for i in members], data.arrays.take(members)
+            if shape := KINDS[data.input.kind].event_shape(data.input, examples, decoded):
+                shapes[name] = shape
+    return shapes

@@ -23,6 +23,7 @@ from .calibration import cross_entropy
 from .callbacks import RATE_CALLBACKS, AddLogs, Advance, CosineSchedule, ForWholeModel
 from .features import Features
 from .statistics import set_statistics
+from .variations import add_variations
 
 History = dict[str, list[float]]
 _STEPS_AT_ONCE, _MIN_EXECUTIONS = 8, 6
@@ -62,13 +63,29 @@ class Learner:
     def undoing(self) -> Iterator[None]:
         """Takes back all that the block teaches the model, and keeps what it has traced."""
         variables = self._network.variables + self.parts.model.optimizer.variables
-        values, description = [variable.numpy() for variable in variables], self.parts.description
+        values, answer = [variable.numpy() for variable in variables], self.parts.answer
+        description, familiarity = answer.description, answer.familiarity
         try:
             yield
         finally:
             for variable, value in zip(variables, values, strict=True):
                 variable.assign(value)
-            self.parts.answer.description = description
+            answer.description, answer.familiarity = description, familiarity
+
+    def prepare(self, training: np.ndarray) -> None:
+        """Computes the features, and for a linear head those of the variations of `training`."""
+        self.features.compute()
+        if self.is_linear:
+            add_variations(self.features, training, self.seed)
+
+    def embeddings(self, training: np.ndarray) -> Features:
+        """What the answer judges familiarity by, with the variations of `training`."""
+        features = self.features
+        if not self.is_linear:
+            network = keras.Model(self.parts.model.inputs[0], self.parts.answer_features)
+            features = Features(self.parts, features.data, network)
+        add_variations(features, training, self.seed)
+        return features
 
     def fit(
         self,
@@ -86,6 +103,7 @@ class Learner:
         replicas = tf.distribute.get_strategy().num_replicas_in_sync
         batch_size = max(1, min(self.recipe.batch_size, len(indices)) // replicas) * replicas
         steps = max(1, len(indices) // batch_size)
+        indices = np.concatenate([indices, self.features.variations_of(indices)])
         if self.is_linear:
             set_statistics(self.parts.standardize, self.features, indices, self.labels)
         # Python's work between steps outweighs a linear head's own. Skip it if nobody watches.
@@ -96,7 +114,7 @@ class Learner:
             self._network.steps_per_execution, epochs, steps = _STEPS_AT_ONCE, 1, epochs * steps
         dataset = training_batches(
             self.features,
-            self.labels,
+            self.labels[self.features.origins],
             indices,
             num_classes=len(self.parts.description.class_names),
             recipe=self.recipe,
@@ -129,17 +147,29 @@ class Learner:
 
     def outcomes(self, indices: np.ndarray) -> list[Outcome]:
         """What `predict` would make of these examples, from the features at hand."""
-        description, arrays = self.parts.description, self.features.data.arrays
-        outcomes: list[Outcome] = []
-        for chunk, rows in self.features.chunks(indices):
-            outcomes += map(description.outcome, arrays.take(chunk), self._probabilities(rows))
-        return outcomes
+        chunks = self.features.chunks(indices)
+        return [outcome for chunk, rows in chunks for outcome in self.outcomes_of(chunk, rows)]
+
+    def outcomes_of(self, indices: np.ndarray, rows: np.ndarray) -> list[Outcome]:
+        """The same, from given features of these examples."""
+        decoded = self.features.data.arrays.take(indices)
+        return list(map(self.parts.description.outcome, decoded, self._probabilities(rows)))
 
     def _probabilities(self, rows: np.ndarray) -> np.ndarray:
         if self.parts.is_unfrozen:  # The rows are raw inputs.
             return runner(self.parts.model, self.parts.description)(rows)
-        inputs = [self._run(rows), rows] if self.parts.can_find_nothing else [self._run(rows)]
+        if self.is_linear:
+            logits, features = self._run(rows), rows
+        else:
+            num_classes = len(self.parts.description.class_names)
+            logits, features = np.hsplit(self._with_features[1](rows), [num_classes])
+        inputs = [logits] if self.parts.answer_features is None else [logits, features]
         return ops.convert_to_numpy(self.parts.answer(*map(ops.convert_to_tensor, inputs)))
+
+    @cached_property
+    def _with_features(self) -> tuple[keras.Model, Run]:
+        network = self.parts.learning_part_with_features()  # Its graph refers to it weakly.
+        return network, trace(network)
 
     @cached_property
     def _network(self) -> keras.Model:

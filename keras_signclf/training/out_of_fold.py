@@ -11,6 +11,7 @@ from .calibration import calibrated_loss
 from .learner import Learner
 
 _NUM_FOLDS = 4
+_ENOUGH_HELD_OUT = 500
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,20 @@ class OutOfFold:
 def predict_out_of_fold(
     learner: Learner, indices: np.ndarray, epochs: int | None
 ) -> OutOfFold | None:
-    """Holds out blocks of `indices`: each in turn for a linear head, or else the last one.
+    """Holds out blocks of `indices`: in turn for a linear head, or else only the last one.
 
     Returns None if there are too few separate files. The model is left as it was.
     """
+    learner.prepare(indices)
     indices = learnable(learner, indices)
     folds = block_folds(learner.features.data, indices, _NUM_FOLDS)
     if len(folds) < 2:
         return None
-    folds, logits = folds if learner.is_linear else folds[-1:], []
+    if not learner.is_linear:
+        folds = folds[-1:]
+    elif sum(map(len, folds[::2])) >= _ENOUGH_HELD_OUT:
+        folds = folds[::2]
+    logits = []
     title = f"Trying {learner.parts.family_name}"
     for fold in folds:
         with learner.undoing(), progress.verbosity(not learner.is_linear):

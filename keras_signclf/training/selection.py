@@ -13,10 +13,11 @@ from ..core.sampling import evenly_spaced
 from ..models.family import FAMILIES, Family
 from .learner import Learner
 from .out_of_fold import OutOfFold, predict_out_of_fold
+from .probing import probe_loss, probe_sample, probe_scores
 from .task import Task
 
 AUTO = "auto"
-_GOOD_ENOUGH, _HARD_TO_BETTER = 0.9, 0.98
+_GAIN_WORTH_JOINING = 0.01  # In cross-entropy.
 _FILES_TO_PROBE, _MIN_PROBES_IN_A_CLASS = 96, 4
 _MIN_SHARE_FOUND, _MIN_SHARE_IN_A_CLASS = 0.7, 0.5
 _CONFIDENCE = 0.95
@@ -47,28 +48,40 @@ class Selector:
         learner, reasons = self._first_that_suits(training)
         if not learner.is_linear:
             return _explained(Selection(learner), ["it needs no pretrained weights"])
+        learner, reason = self._best_encoder(learner, training)
         scores = self._score(learner, training)
         if scores is None:
             return _explained(Selection(learner), ["there are too few separate files to compare"])
-        if scores.accuracy < _HARD_TO_BETTER:
-            name = learner.parts.family_name
-            for family in self._families:
-                larger = self._available(family) if family.role.extends == name else None
-                if larger and (theirs := self._score(larger, training)):
-                    # Loss tells two alike models apart on fewer files than accuracy does.
-                    if theirs.loss < scores.loss:
-                        learner, larger, scores = larger, learner, theirs
-                    reasons.append(f"it fits better than {larger.parts.family_name}")
-        reasons.append(
-            f"it gets {scores.accuracy:.0%} right on blocks held out of the training files"
-        )
-        if scores.accuracy < _GOOD_ENOUGH:
-            for family in self._families:
-                if family.role.is_rival and (rival := self._available(family)):
-                    if better := self._if_clearly_better(rival, learner, scores, training):
-                        return better
-                    reasons.append(f"{family.name} is not clearly better")
+        reasons += [
+            *reason,
+            f"it gets {scores.accuracy:.0%} right on blocks held out of the training files",
+        ]
+        for family in self._families:
+            if scores.accuracy < family.role.rival_below and (rival := self._available(family)):
+                if better := self._if_clearly_better(rival, learner, scores, training):
+                    return better
+                reasons.append(f"{family.name} is not clearly better")
         return _explained(Selection(learner, out_of_fold=scores), reasons)
+
+    def _best_encoder(self, first: Learner, training: np.ndarray) -> tuple[Learner, list[str]]:
+        """Compares `first` with its equals, and with all of them joined, on a sample."""
+        preference = FAMILIES[first.parts.family_name].role.preference
+        equals = [family for family in self._families if family.role.preference == preference]
+        learners = {family.name: found for family in equals if (found := self._available(family))}
+        if len(learners) < 2 or len(folds := probe_sample(first, training)) < 2:
+            return first, []
+        labels = first.labels[np.concatenate(folds)]
+        scores = {name: probe_scores(learner, folds) for name, learner in learners.items()}
+        losses = {name: probe_loss(values, labels) for name, values in scores.items()}
+        best = min(losses, key=losses.__getitem__)
+        sample = f"on {len(labels)} of the files it fits better than"
+        for family in self._families:
+            if family.role.joins and set(family.role.joins) <= scores.keys():
+                joined = np.mean([scores[name] for name in family.role.joins], axis=0)
+                gain = losses[best] - probe_loss(joined, labels)
+                if gain > _GAIN_WORTH_JOINING and (learner := self._available(family)):
+                    return learner, [f"{sample} {' or '.join(family.role.joins)} alone"]
+        return learners[best], [f"{sample} {' or '.join(sorted(losses.keys() - {best}))}"]
 
     def _preferred(self) -> Iterator[tuple[Family, Learner]]:
         """The families whose weights can be had, in order of preference."""

@@ -6,6 +6,7 @@ from typing import Any
 import keras
 import numpy as np
 
+from ..core import progress
 from ..core.description import ModelInput
 from ..core.errors import InputError
 from ..core.example import InMemory, classes_of
@@ -14,13 +15,14 @@ from ..core.sampling import evenly_spaced
 from ..kinds import KINDS
 from ..layers.classifier import are_numbered
 from ..models.assembly import compile_for_labels, fresh_optimizer
-from ..models.family import FAMILIES, Family, Recipe, family_named
+from ..models.family import FAMILIES, Family, Recipe, Sizes, family_named
 from ..models.head import HEAD_RECIPE, with_new_head
 from ..models.parts import Parts
 from ..sources.datasets import dataset_classes
 from ..sources.decoding import Decoded, decode
 from ..sources.finding import Data, check_array_rates, check_labels, name_of
 from ..sources.splits import Validation, find_training_examples
+from ..sources.windows import cut_into_windows
 from .features import Features
 from .learner import Learner
 from .options import Options
@@ -63,6 +65,7 @@ class Task:
             raise InputError(f"`{others[0]}` does not apply to {self.kind.name}s. Leave it out.")
         self._decoded: Decoded | None = None
         self._learners: dict[Any, Learner] = {}
+        self._sizes: dict[Sizes, dict[str, Any]] = {}
 
     def learner(self, model: str | keras.Model) -> Learner:
         """The learner for a family's name, or for the user's own model. Each is made once."""
@@ -91,10 +94,19 @@ class Task:
     def _build(self, family: Family) -> keras.Model:
         self._check_kind(family.kind, family.name)
         check_array_rates(self._examples)
-        sources = [example.source for example in evenly_spaced(self._examples, _MAX_FILES_SIZED)]
-        sizes = family.sizes(sources) if family.sizes else {}
         with seeded(self.options.seed):
-            return family.build(self.class_names, **sizes | self.options.sizes)
+            return family.build(self.class_names, **self._sizes_for(family) | self.options.sizes)
+
+    def _sizes_for(self, family: Family) -> dict[str, Any]:
+        if family.sizes is None:
+            return {}
+        if family.sizes not in self._sizes:
+            sample = evenly_spaced(self._examples, _MAX_FILES_SIZED)
+            with progress.verbosity(False):  # Decoding will say what is damaged.
+                sizes = self._sizes[family.sizes] = family.sizes(sample, self.options.sizes)
+            if (slowdown := sizes.get("slowdown")) and self._decoded is None:
+                progress.note(f"Slowing the sounds down {slowdown:.3g} times, to hear their highs.")
+        return self._sizes[family.sizes]
 
     def _adopt(self, model: keras.Model) -> keras.Model:
         parts = Parts(model)
@@ -134,9 +146,9 @@ class Task:
 
     def _decoded_for(self, spec: ModelInput) -> Decoded:
         if self._decoded is None:
-            self._decoded = decode(self._examples, spec, self.options.skip_bad)
-            self._examples = self._decoded.examples
-            if lost := set(self.class_names) - set(classes_of(self._examples)):
+            windows = cut_into_windows(self._examples, spec, self.class_names)
+            self._decoded = decode(windows, spec, self.options.skip_bad)
+            if lost := set(self.class_names) - set(classes_of(self._decoded.examples)):
                 raise InputError(f'No file of the class "{min(lost)}" is readable. Fix or drop it.')
         return self._decoded.for_input(spec)
 

@@ -5,7 +5,7 @@ import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -61,20 +61,28 @@ class Search:
 
     def select(self, task: Task, model: str) -> tuple[Selection, Split]:
         """The family to search, and the split. A resumed search keeps those that it had."""
+        # Another release may have sized the model's input otherwise, and chosen another family.
+        name, *shape, rate = self._stored().get("model", [None, 0])
+        if rate and "duration" in task.kind.size_options:
+            task.options = replace(
+                task.options,
+                sampling_rate=task.options.sampling_rate or rate,
+                duration=task.options.duration or shape[0] / rate,
+            )
+        earlier = FAMILIES.get(name)
+        if model == AUTO and earlier and earlier.kind == task.kind.name:
+            model = earlier.name
         selector = Selector(task, model)
         sides = split(
             self._to_split(selector.first.features.data), task.fraction, task.options.seed
         )
-        # Another release's `auto` may have chosen otherwise.
-        earlier = FAMILIES.get(self._stored().get("model", [None])[0])
-        if model == AUTO and earlier and earlier.kind == task.kind.name:
-            return Selection(task.learner(earlier.name)), sides
         return selector.select(sides.training), sides
 
     def run(self, task: Task, learner: Learner, sides: Split) -> Winner | None:
         """Runs the trials. A worker only reports to its chief, and so returns None."""
         family, options = FAMILIES[learner.parts.family_name], task.options
         space = self._space(family, options.batch_size)
+        learner.prepare(sides.training)
         trials = Trials(task, learner, *self._sides_to_compare_on(learner, sides, options.seed))
         with self._folder() as folder:
             finished = self._run_trials(trials, space, folder)

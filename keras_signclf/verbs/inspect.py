@@ -1,16 +1,17 @@
 """`inspect`. It needs no TensorFlow."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..core import progress
 from ..core.errors import UnreadableFile
-from ..core.example import Example, digest_of
+from ..core.example import Example, by_recording, digest_of
 from ..core.parallel import read_all
 from ..core.writing import PathLike, check_output
 from ..kinds import KINDS
+from ..kinds.kind import Measurement
 from ..reports.checks import Measured
 from ..reports.inspection import Inspection
 from ..sources.copies import copy_sets
@@ -58,22 +59,28 @@ def inspect(
         check_array_rates(examples)
         measured, fingerprints, unreadable = [], [], []
         with progress.bar(f"Reading {len(examples)} files", len(examples)) as advance:
-            for result in read_all(_measure, examples):
+            for example, result in zip(examples, _measure_all(examples), strict=True):
                 advance(1)
                 if isinstance(result, UnreadableFile):
                     unreadable.append(result)
                 else:
-                    measured.append(result[0])
-                    fingerprints.append(result[1])
+                    measurement, fingerprint, digest = result
+                    measured.append(Measured(example, measurement, digest))
+                    fingerprints.append(fingerprint)
     inspection = Inspection(examples, measured, unreadable, _copies(measured, fingerprints))
     if report:
         inspection.save_report(report)
     return inspection
 
 
-def _measure(example: Example) -> tuple[Measured, np.ndarray]:
-    measurement, fingerprint = KINDS[example.kind].measure(example.source)
-    return Measured(example, measurement, digest_of(example.source)), fingerprint
+def _measure_all(
+    examples: Sequence[Example],
+) -> Iterator[tuple[Measurement, np.ndarray, str] | UnreadableFile]:
+    kind = KINDS[examples[0].kind]
+    for files, stretches in by_recording(example.source for example in examples):
+        yield from read_all(lambda file: (*kind.measure(file), digest_of(file)), files)
+        for stretch, result in zip(stretches, kind.measure_stretches(stretches), strict=True):
+            yield *result, digest_of(stretch)
 
 
 def _copies(

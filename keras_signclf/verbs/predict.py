@@ -15,6 +15,7 @@ def predict(
     model: Model,
     inputs: Inputs,
     *,
+    guess: bool = False,
     sampling_rate: int | None = None,
     skip_bad: bool = False,
     verbose: bool = True,
@@ -27,14 +28,16 @@ def predict(
             bytes, open files, a pandas column, or a `tf.data` dataset. Samples are (samples,), with
             any channels on either axis, and pixels are (height, width, 3) in 0..255. An array with
             one more axis in front is a batch.
+        guess: Names the likeliest class even for an input that seems to be none of them.
         sampling_rate: Of any arrays of samples, in hertz. By default they are taken to be at the
             model's rate.
         skip_bad: Gives an unreadable input a prediction with an `error`, in place of raising.
-        verbose: Says on stderr what is missing from a damaged file.
+        verbose: Says on stderr what is missing from a damaged file, or one at too low a rate.
 
     Returns:
         A prediction for each input, in order, with `path`, `label`, `confidence` and `scores`. For
-        a silent clip, or a photo with no hand, `label` is None and `reason` says why.
+        an input that is none of the classes, a silent clip, or a photo with no hand, `label` is
+        None and `reason` is "unknown", "silent" or "no hand".
 
     Raises:
         InputError: If the model cannot be opened, or an input cannot be read.
@@ -45,7 +48,9 @@ def predict(
         >>> ksc.predict("sounds.keras", np.zeros(44100), sampling_rate=44100)[0].reason
         'silent'
     """
-    predictions = list(iter_predict(model, inputs, sampling_rate=sampling_rate, verbose=verbose))
+    predictions = list(
+        iter_predict(model, inputs, guess=guess, sampling_rate=sampling_rate, verbose=verbose)
+    )
     if not skip_bad:
         errors = [
             UnreadableFile(prediction.path or f"Input {number}", prediction.error)
@@ -57,16 +62,22 @@ def predict(
 
 
 def iter_predict(
-    model: Model, inputs: Inputs, *, sampling_rate: int | None = None, verbose: bool = True
+    model: Model,
+    inputs: Inputs,
+    *,
+    guess: bool = False,
+    sampling_rate: int | None = None,
+    verbose: bool = True,
 ) -> Iterator[Prediction]:
     """Like `predict`, but yields each answer as soon as its batch is done.
 
     Args:
         model: A model from this library, or the path of a `.keras`, `.tflite` or `.onnx` file.
         inputs: One input or many, in any form that `predict` takes.
+        guess: Names the likeliest class even for an input that seems to be none of them.
         sampling_rate: Of any arrays of samples, in hertz. By default they are taken to be at the
             model's rate.
-        verbose: Says on stderr what is missing from a damaged file.
+        verbose: Says on stderr what is missing from a damaged file, or one at too low a rate.
 
     Returns:
         A prediction for each input, in order. That of an unreadable one has only its `error`.
@@ -82,16 +93,16 @@ def iter_predict(
     sources = find_sources(inputs, description.input, sampling_rate)
     results = progress.with_verbosity(classify_sources(model, description, sources), verbose)
     return (
-        _prediction(source, result, description.class_names)
+        _prediction(source, result, description.class_names, guess)
         for source, result in zip(sources, results, strict=True)
     )
 
 
 def _prediction(
-    source: Source, result: Classified | UnreadableFile, class_names: tuple[str, ...]
+    source: Source, result: Classified | UnreadableFile, class_names: tuple[str, ...], guess: bool
 ) -> Prediction:
     path = None if isinstance(source, InMemory) else str(source)
     if isinstance(result, UnreadableFile):
         return Prediction(path, error=result.reason)
     _, outcome = result
-    return Prediction.of(path, outcome, class_names)
+    return Prediction.of(path, outcome, class_names, guess)

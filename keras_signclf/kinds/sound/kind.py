@@ -1,20 +1,24 @@
 """Sounds as a `Kind`."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from ...core.description import ModelInput
 from ...core.errors import UnreadableFile
-from ...core.example import Source, decoded_value
+from ...core.example import Example, Source, Stretch, decoded_value
 from ..kind import Fault, Kind, Measurement, Preview
 from .arrays import holds_several_clips, looks_like_samples
 from .augmentation import vary_samples
-from .files import describe_sound, read_clip
+from .conditions import SoundConditions, without_highs
+from .files import Clip, describe_sound, read_clip, read_stretches, sound_duration
 from .fingerprint import COPY_SIMILARITY, sound_fingerprint
 from .input import AudioInput
-from .levels import energy_band, is_clipped, is_silent, steady_profile
+from .levels import energy_band, is_clipped, is_silent
+from .shapes import shape_of_annotations, shape_of_clips
 from .synthetic import SOUND_CLASSES, synthetic_sound
 
 if TYPE_CHECKING:
@@ -25,6 +29,7 @@ _SUFFIXES = (
     "ac3 amr awb wma ape wv tta sph voc weba mka mp4 m4v mov 3gp 3gpp 3g2 webm mkv avi"
 )
 _PREVIEW_RATE = 16000
+_TELEPHONE_HERTZ = 4000
 _SILENT = Fault("silent", "Remove them, unless they are a class of their own.")
 _CLIPPED = Fault("clipped", "Record with less gain, unless the model will hear such distortion.")
 _DAMAGED = Fault("damaged", "What is left of them is read. Get whole copies if you can.")
@@ -59,30 +64,47 @@ class Sounds(Kind):
 
     def measure(self, source: Source) -> tuple[Measurement, np.ndarray]:
         clip = read_clip(source)
-        samples, rate = clip.samples, clip.info.sampling_rate
-        two_digits = float(f"{clip.info.duration:.2g}")
-        properties = {
-            "rate": f"{rate} Hz",
-            "length": f"{two_digits:g} s",
-            "channels": str(clip.info.channels),
-            "format": clip.info.format,
-        }
-        checks = {_SILENT: is_silent(samples), _CLIPPED: is_clipped(samples), _DAMAGED: clip.damage}
-        faults = tuple(fault for fault, applies in checks.items() if applies)
-        band = None if _SILENT in faults else energy_band(samples, rate)
-        return Measurement(properties, faults, rate, band), sound_fingerprint(samples, rate)
+        return _measurement(clip), sound_fingerprint(clip.samples, clip.info.sampling_rate)
+
+    def measure_stretches(
+        self, stretches: Sequence[Stretch]
+    ) -> Iterator[tuple[Measurement, np.ndarray]]:
+        # A stretch is no copy of another, and its length is the event's own.
+        for clip in read_stretches(stretches):
+            measurement = _measurement(clip)
+            del measurement.properties["length"]
+            yield measurement, sound_fingerprint(clip.samples[:0], clip.info.sampling_rate)
 
     def vary(self, batch: np.ndarray, random: np.random.Generator) -> np.ndarray:
         return vary_samples(batch, random)
 
+    def conditions(
+        self, spec: ModelInput, examples: Sequence[np.ndarray], backgrounds: Sequence[np.ndarray]
+    ) -> SoundConditions:
+        heard_rate = cast(AudioInput, spec).heard_rate
+        return SoundConditions(heard_rate, spec.shape[0], examples, backgrounds)
+
+    def low_passes(self, spec: ModelInput) -> dict[float, Callable[[np.ndarray], np.ndarray]]:
+        highest = spec.sizes["sampling_rate"] / 2
+        octaves = np.arange(1, int(np.log2(highest / _TELEPHONE_HERTZ)) + 1).tolist()
+        return {highest / 2**n: partial(without_highs, share_kept=0.5**n) for n in octaves}
+
+    def duration(self, source: Source, spec: ModelInput | None = None) -> float:
+        return sound_duration(source, spec.sizes["sampling_rate"] if spec else None)
+
     def probes(self, spec: ModelInput, count: int) -> list[np.ndarray]:
-        random, rate = np.random.default_rng(0), spec.sizes["sampling_rate"]
+        random, rate = np.random.default_rng(0), cast(AudioInput, spec).heard_rate
         return [synthetic_sound(name, random, rate) for name in np.resize(SOUND_CLASSES, count)]
 
-    def steady_profile(
-        self, spec: ModelInput, decoded: Sequence[np.ndarray]
-    ) -> dict[str, Any] | None:
-        return steady_profile(decoded, spec.sizes["sampling_rate"])
+    def event_shape(
+        self, spec: ModelInput, examples: Sequence[Example], decoded: Sequence[np.ndarray]
+    ) -> dict[str, Any]:
+        spec, sources = cast(AudioInput, spec), [example.source for example in examples]
+        recordings = dict.fromkeys(each.recording for each in sources if isinstance(each, Stretch))
+        if not recordings:
+            return asdict(shape_of_clips(decoded, spec))
+        annotations = [recording.annotations for recording in recordings]
+        return asdict(shape_of_annotations(annotations, examples[0].label, spec))
 
     def preview(self, source: Source, sampling_rate: int | None) -> Preview:
         from .preview import playable_clips
@@ -100,3 +122,18 @@ class Sounds(Kind):
             "Spectrograms": draw_spectrograms(by_class, rate),
             f"Amplitude spectrum: {name}": draw_amplitude_spectrum(sources[0], rate),
         }
+
+
+def _measurement(clip: Clip) -> Measurement:
+    samples, rate = clip.samples, clip.info.sampling_rate
+    two_digits = float(f"{clip.info.duration:.2g}")
+    properties = {
+        "rate": f"{rate} Hz",
+        "length": f"{two_digits:g} s",
+        "channels": str(clip.info.channels),
+        "format": clip.info.format,
+    }
+    checks = {_SILENT: is_silent(samples), _CLIPPED: is_clipped(samples), _DAMAGED: clip.damage}
+    faults = tuple(fault for fault, applies in checks.items() if applies)
+    band = None if _SILENT in faults else energy_band(samples, rate)
+    return Measurement(properties, faults, rate, band)

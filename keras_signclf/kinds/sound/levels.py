@@ -2,8 +2,6 @@
 
 import functools
 import math
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -12,8 +10,6 @@ NEPERS_PER_DECIBEL = math.log(10) / 10
 # Dithered 16-bit silence swings by one step each way.
 _SILENT_SWING = 2.5 / 32768
 _MIN_STEADY_SECONDS, _STEADY_RANGE_DB = 0.6, 6.0
-_MIN_SHARE_STEADY = 0.2
-_TOLERANCE_MARGIN, _MIN_TOLERANCE_DB = 1.2, 3.0
 
 
 def is_silent(samples: np.ndarray) -> bool:
@@ -34,6 +30,19 @@ def energy_band(samples: np.ndarray, sampling_rate: int) -> tuple[float, float]:
     total = np.square(np.abs(np.fft.rfft(frames * window))).sum(axis=0).cumsum()
     low, high = np.searchsorted(total, np.multiply([0.005, 0.995], total[-1]))
     return float(low * sampling_rate / size), float(high * sampling_rate / size)
+
+
+def energy_quantiles(samples: np.ndarray, *shares: float) -> list[int]:
+    """For each share, the sample before which that much of the energy lies."""
+    total = np.cumsum(np.square(samples), dtype=np.float64)
+    return np.searchsorted(total, np.multiply(shares, total[-1])).tolist()
+
+
+def share_above(samples: np.ndarray, sampling_rate: int, hertz: float) -> float:
+    """The share of the energy that lies above `hertz`."""
+    power = np.square(np.abs(np.fft.rfft(samples * np.hanning(len(samples)))))
+    is_above = np.fft.rfftfreq(len(samples), 1 / sampling_rate) > hertz
+    return float(power[is_above].sum() / (power.sum() + 1e-30))
 
 
 def frame_sizes(sampling_rate: int) -> tuple[int, int]:
@@ -76,16 +85,11 @@ def steady_spectrum(samples: np.ndarray, sampling_rate: int) -> np.ndarray | Non
     return spectrum - spectrum.mean()
 
 
-def steady_profile(clips: Sequence[np.ndarray], sampling_rate: int) -> dict[str, Any] | None:
-    """The `spectrum` of clips that are often steady, such as rain, and its `tolerance`."""
-    spectra = [steady_spectrum(clip, sampling_rate) for clip in clips]
-    steady = np.array([spectrum for spectrum in spectra if spectrum is not None], np.float64)
-    if len(steady) < max(1, _MIN_SHARE_STEADY * len(clips)):
-        return None
-    mean = steady.mean(axis=0)
-    spread = float(np.abs(steady - mean).mean(axis=1).max())
-    tolerance = max(_TOLERANCE_MARGIN * spread, _MIN_TOLERANCE_DB)
-    return {"spectrum": mean.round(1).tolist(), "tolerance": round(tolerance, 1)}
+def runs_of(is_true: np.ndarray, max_gap: int) -> list[tuple[int, int]]:
+    """The start and the end of each run of true values, across gaps of up to `max_gap`."""
+    places = np.flatnonzero(is_true)
+    runs = np.split(places, np.flatnonzero(np.diff(places) > max_gap + 1) + 1)
+    return [(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
 
 
 @functools.cache

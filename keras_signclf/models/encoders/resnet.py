@@ -4,11 +4,10 @@ from pathlib import Path
 
 import keras
 import numpy as np
-from keras import layers, ops
+from keras import layers
 from safetensors.numpy import load_file
 
 from ...layers.backend import Tensor
-from ...layers.sound_features import AsPicture, LoudnessPooling
 from .weights import Weights
 
 RESNET = Weights.on_hub(
@@ -18,7 +17,6 @@ RESNET = Weights.on_hub(
 )
 # ImageNet's statistics, which the weights expect.
 _MEAN, _DEVIATION = 255 * np.array([0.485, 0.456, 0.406]), 255 * np.array([0.229, 0.224, 0.225])
-_NUM_PITCH_BANDS = 5
 
 
 def resnet18_stages(pixels: Tensor, num_stages: int) -> list[Tensor]:
@@ -49,23 +47,6 @@ def fill_resnet18(model: keras.Model, path: Path | None) -> None:
             model.get_layer(f"{layer.name}_norm").set_weights(
                 [tensors[f"{norm}.{part}"] for part in parts]
             )
-
-
-def spectrogram_features(level: Tensor, decibels: float, path: Path | None) -> Tensor:
-    """ResNet-18's second and third stages on a spectrogram, pooled over time but not over pitch."""
-    picture = AsPicture(decibels)(level)
-    pixels = keras.Input(picture.shape[1:])
-    resnet = keras.Model(pixels, resnet18_stages(pixels, 3)[1:], name="resnet")
-    fill_resnet18(resnet, path)
-    pooled = []
-    for maps, stride in zip(resnet(picture), (4, 8), strict=True):
-        _, height, length, _ = maps.shape
-        bands = layers.AveragePooling2D((height // _NUM_PITCH_BANDS, 1))(maps)
-        frames = layers.Reshape((length, -1))(layers.Permute((2, 1, 3))(bands))
-        coarse_level = layers.MaxPooling1D(stride, stride // 2, "same")(level)
-        pooled.append(LoudnessPooling()(frames, coarse_level))
-    # Most filters are seldom active. The root evens out their spread.
-    return ops.sqrt(layers.Concatenate()(pooled) + 1e-3)
 
 
 def small_resnet(x: Tensor, width: int) -> Tensor:

@@ -27,6 +27,8 @@ WHISPER = Weights.on_hub(
 DYNAMIC_RANGE = 80
 _MIN_SECONDS = 1.1  # Whisper does better on a short word with a pause around it.
 _WIDTH, _NUM_HEADS, _NUM_BLOCKS, _NUM_MEL_BINS = 384, 6, 4, 80
+# Later depths follow the word more than the voice, and so tell unknown words better.
+FAMILIARITY_BLOCKS = [(2 * _WIDTH, share) for share in (0, 0.1, 0.3, 0.3, 0.3)]
 _HEAD_WIDTH = _WIDTH // _NUM_HEADS
 
 

@@ -30,6 +30,8 @@ _BLOCKS = (
     (1024, 1),
 )
 _DEPTHS_POOLED = (4, 6, 9, 12, 14)  # Counted from 1, without the depthwise convolutions.
+# Later depths follow the source of a sound more than its texture, and so tell unknown ones better.
+FAMILIARITY_BLOCKS = [(4096, 0), (4096, 0), (4096, 0.25), (4096, 0.25), (2048, 0.5)]
 _WINDOW_SECONDS = 0.975  # What it was trained on.
 
 
@@ -51,8 +53,14 @@ def convolutions(level: Tensor, path: Path | None) -> list[Tensor]:
     return outputs
 
 
-def pooled_depths(level: Tensor, power_level: Tensor, path: Path | None) -> Tensor:
-    """Five depths, pooled over time by loudness. All but the last keep their pitch."""
+def features(samples: Tensor, sampling_rate: int, path: Path | None) -> tuple[Tensor, Tensor]:
+    """Five depths, pooled over time by loudness, and the log of the power in each band and frame.
+
+    All depths but the last keep their pitch.
+    """
+    level = front_end(samples, sampling_rate)
+    # YAMNet's level is that of magnitudes, and the layers that weigh by loudness take powers.
+    power_level = layers.Rescaling(2.0, dtype="float32")(level)
     outputs, pooled = convolutions(level, path), []
     for depth in _DEPTHS_POOLED:
         maps = outputs[depth - 1]
@@ -63,4 +71,4 @@ def pooled_depths(level: Tensor, power_level: Tensor, path: Path | None) -> Tens
         coarse_level = layers.MaxPooling1D(stride, stride // 2, "same")(power_level)
         pooled.append(LoudnessPooling()(frames, coarse_level))
     # Most filters are seldom active. The root evens out their spread.
-    return ops.sqrt(layers.Concatenate()(pooled) + 1e-3)
+    return ops.sqrt(layers.Concatenate()(pooled) + 1e-3), power_level

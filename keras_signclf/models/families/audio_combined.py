@@ -1,15 +1,13 @@
-"""A sound model on Whisper's encoder and ResNet-18, both frozen."""
-
-from functools import partial
+"""A sound model on Whisper's encoder and YAMNet, both frozen."""
 
 import keras
 from keras import layers
 
 from ...kinds.sound.input import AudioInput
-from ...kinds.sound.sizing import sizes_from_sounds
+from ...kinds.sound.sizing import sizes_for_encoders
 from ...layers.sound_features import Rhythm
 from ..assembly import Classes
-from ..encoders import resnet, whisper
+from ..encoders import whisper, yamnet
 from ..family import Role, register_family
 from ..head import HEAD_RECIPE, HEAD_SEARCH, block_scales, with_head
 from ..parts import FROZEN
@@ -19,27 +17,30 @@ from ..parts import FROZEN
     kind=AudioInput.kind,
     recipe=HEAD_RECIPE,
     search=HEAD_SEARCH,
-    sizes=partial(sizes_from_sounds, max_sampling_rate=16000),
-    role=Role(extends="audio_pretrained"),
+    sizes=sizes_for_encoders,
+    role=Role(joins=("audio_pretrained", "audio_events")),
 )
 def audio_combined(
     classes: Classes = 6,
     *,
     sampling_rate: int = 16000,
     duration: float = 1.0,
+    slowdown: float | None = None,
     dropout: float = 0.1,
     learning_rate: float = 2.0,
     weight_decay: float = 1e-3,
     weights: str | None = "pretrained",
 ) -> keras.Model:
-    """`audio_pretrained`, whose head also sees what ResNet-18 finds in the spectrogram.
+    """One linear head on the encoders of both `audio_pretrained` and `audio_events`.
 
-    It is slower, and makes fewer mistakes on sounds other than speech.
+    It takes as long as the two together, and suits classes that neither tells apart well.
 
     Args:
         classes: Their number, or their names in the order of the outputs.
         sampling_rate: Of the input, in hertz.
         duration: Of the input, in seconds.
+        slowdown: How many times slower, and so lower, the model hears the sound. By default 1,
+            and at rates over 48,000 Hz as many as it takes to hear all of their band.
         dropout: The share of the last features that is dropped in training.
         learning_rate: That of SGD with momentum. It is high because the features are scaled down.
         weight_decay: Of the head.
@@ -57,17 +58,15 @@ def audio_combined(
         >>> ksc.models.audio_combined(["rain", "wind"], weights=None).output_shape
         (None, 2)
     """
-    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True)
+    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True, slowdown=slowdown)
     samples = keras.Input(spec.shape, name="samples")
-    level = whisper.front_end(samples, sampling_rate)
-    texture = resnet.spectrogram_features(
-        level, whisper.DYNAMIC_RANGE, resnet.RESNET.path_if(weights)
-    )
+    events, _ = yamnet.features(samples, spec.heard_rate, yamnet.YAMNET.path_if(weights))
+    level = whisper.front_end(samples, spec.heard_rate)
     speech = whisper.pooled_depths(level, whisper.WHISPER.path_if(weights))
     rhythm = Rhythm(name="rhythm")(level)
-    backbone = keras.Model(samples, layers.Concatenate()([texture, speech, rhythm]), name=FROZEN)
+    backbone = keras.Model(samples, layers.Concatenate()([events, speech, rhythm]), name=FROZEN)
     scales = block_scales(
-        classes, (texture.shape[1], 0.15), (speech.shape[1], 0.2), (rhythm.shape[1], 0.1)
+        classes, (events.shape[1], 0.22), (speech.shape[1], 0.14), (rhythm.shape[1], 0.07)
     )
     return with_head(
         backbone,
@@ -78,4 +77,9 @@ def audio_combined(
         dropout=dropout,
         learning_rate=learning_rate,
         weight_decay=weight_decay,
+        familiarity_blocks=[
+            *yamnet.FAMILIARITY_BLOCKS,
+            *whisper.FAMILIARITY_BLOCKS,
+            (rhythm.shape[1], 0.1),
+        ],
     )

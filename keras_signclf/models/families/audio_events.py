@@ -1,16 +1,14 @@
 """A sound model on the frozen YAMNet."""
 
-from functools import partial
-
 import keras
 from keras import layers
 
 from ...kinds.sound.input import AudioInput
-from ...kinds.sound.sizing import sizes_from_sounds
+from ...kinds.sound.sizing import sizes_for_encoders
 from ...layers.sound_features import Rhythm
 from ..assembly import Classes
 from ..encoders import yamnet
-from ..family import register_family
+from ..family import Role, register_family
 from ..head import HEAD_RECIPE, HEAD_SEARCH, block_scales, with_head
 from ..parts import FROZEN
 
@@ -19,13 +17,15 @@ from ..parts import FROZEN
     kind=AudioInput.kind,
     recipe=HEAD_RECIPE,
     search=HEAD_SEARCH,
-    sizes=partial(sizes_from_sounds, max_sampling_rate=16000),
+    sizes=sizes_for_encoders,
+    role=Role(preference=1),
 )
 def audio_events(
     classes: Classes = 6,
     *,
     sampling_rate: int = 16000,
     duration: float = 1.0,
+    slowdown: float | None = None,
     dropout: float = 0.1,
     learning_rate: float = 2.0,
     weight_decay: float = 1e-3,
@@ -34,12 +34,14 @@ def audio_events(
     """YAMNet, which learned from AudioSet's everyday sounds, with a linear head.
 
     The head sees five depths of the network, pooled over time but not over pitch, and the sound's
-    rhythm. It suits sounds other than speech, and hears 125 to 7,500 Hz at any `sampling_rate`.
+    rhythm. It suits sounds other than speech, and hears 125 to 7,500 Hz times the `slowdown`.
 
     Args:
         classes: Their number, or their names in the order of the outputs.
         sampling_rate: Of the input, in hertz.
         duration: Of the input, in seconds.
+        slowdown: How many times slower, and so lower, the model hears the sound. By default 1,
+            and at rates over 48,000 Hz as many as it takes to hear all of their band.
         dropout: The share of the last features that is dropped in training.
         learning_rate: That of SGD with momentum. It is high because the features are scaled down.
         weight_decay: Of the head.
@@ -57,12 +59,9 @@ def audio_events(
         >>> ksc.models.audio_events(["bark", "siren"], weights=None).output_shape
         (None, 2)
     """
-    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True)
+    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True, slowdown=slowdown)
     samples = keras.Input(spec.shape, name="samples")
-    level = yamnet.front_end(samples, sampling_rate)
-    # YAMNet's level is that of magnitudes, and the layers that weigh by loudness take powers.
-    power_level = layers.Rescaling(2.0, dtype="float32")(level)
-    events = yamnet.pooled_depths(level, power_level, yamnet.YAMNET.path_if(weights))
+    events, power_level = yamnet.features(samples, spec.heard_rate, yamnet.YAMNET.path_if(weights))
     rhythm = Rhythm(name="rhythm")(power_level)
     backbone = keras.Model(samples, layers.Concatenate()([events, rhythm]), name=FROZEN)
     scales = block_scales(classes, (events.shape[1], 0.3), (rhythm.shape[1], 0.1))
@@ -75,4 +74,5 @@ def audio_events(
         dropout=dropout,
         learning_rate=learning_rate,
         weight_decay=weight_decay,
+        familiarity_blocks=[*yamnet.FAMILIARITY_BLOCKS, (rhythm.shape[1], 0.1)],
     )

@@ -1,12 +1,10 @@
 """A sound model on Whisper's frozen encoder."""
 
-from functools import partial
-
 import keras
 from keras import layers
 
 from ...kinds.sound.input import AudioInput
-from ...kinds.sound.sizing import sizes_from_sounds
+from ...kinds.sound.sizing import sizes_for_encoders
 from ...layers.sound_features import Rhythm
 from ..assembly import Classes
 from ..encoders import whisper
@@ -19,7 +17,7 @@ from ..parts import FROZEN
     kind=AudioInput.kind,
     recipe=HEAD_RECIPE,
     search=HEAD_SEARCH,
-    sizes=partial(sizes_from_sounds, max_sampling_rate=16000),
+    sizes=sizes_for_encoders,
     role=Role(preference=1),
 )
 def audio_pretrained(
@@ -27,6 +25,7 @@ def audio_pretrained(
     *,
     sampling_rate: int = 16000,
     duration: float = 1.0,
+    slowdown: float | None = None,
     dropout: float = 0.1,
     learning_rate: float = 2.0,
     weight_decay: float = 1e-3,
@@ -35,12 +34,14 @@ def audio_pretrained(
     """Whisper-tiny's encoder, run at the clip's own length, with a linear head.
 
     The head sees all five depths of the encoder, pooled over time, and the sound's rhythm.
-    The model hears up to 8 kHz at any `sampling_rate`.
+    The model hears up to 8 kHz times the `slowdown`.
 
     Args:
         classes: Their number, or their names in the order of the outputs.
         sampling_rate: Of the input, in hertz.
         duration: Of the input, in seconds.
+        slowdown: How many times slower, and so lower, the model hears the sound. By default 1,
+            and at rates over 48,000 Hz as many as it takes to hear all of their band.
         dropout: The share of the last features that is dropped in training.
         learning_rate: That of SGD with momentum. It is high because the features are scaled down.
         weight_decay: Of the head.
@@ -58,9 +59,9 @@ def audio_pretrained(
         >>> ksc.models.audio_pretrained(["yes", "no"], weights=None).output_shape
         (None, 2)
     """
-    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True)
+    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True, slowdown=slowdown)
     samples = keras.Input(spec.shape, name="samples")
-    level = whisper.front_end(samples, sampling_rate)
+    level = whisper.front_end(samples, spec.heard_rate)
     speech = whisper.pooled_depths(level, whisper.WHISPER.path_if(weights))
     rhythm = Rhythm(name="rhythm")(level)
     backbone = keras.Model(samples, layers.Concatenate()([speech, rhythm]), name=FROZEN)
@@ -74,4 +75,5 @@ def audio_pretrained(
         dropout=dropout,
         learning_rate=learning_rate,
         weight_decay=weight_decay,
+        familiarity_blocks=[*whisper.FAMILIARITY_BLOCKS, (rhythm.shape[1], 0)],
     )

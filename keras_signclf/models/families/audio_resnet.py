@@ -29,13 +29,14 @@ _DYNAMIC_RANGE_DB = 70
         "weight_decay": WEIGHT_DECAYS,
     },
     sizes=partial(sizes_from_sounds, max_sampling_rate=48000),
-    role=Role(preference=2, is_rival=True),
+    role=Role(preference=2, rival_below=0.6),
 )
 def audio_resnet(
     classes: Classes = 6,
     *,
     sampling_rate: int = 16000,
     duration: float = 1.0,
+    slowdown: float | None = None,
     num_mel_bins: int = 48,
     width: int = 16,
     dropout: float = 0.1,
@@ -48,6 +49,8 @@ def audio_resnet(
         classes: Their number, or their names in the order of the outputs.
         sampling_rate: Of the input, in hertz.
         duration: Of the input, in seconds.
+        slowdown: How many times slower, and so lower, the model hears the sound. By default 1,
+            and at rates over 48,000 Hz as many as it takes to hear all of their band.
         num_mel_bins: The number of bands in the spectrogram.
         width: The number of filters in the first convolution.
         dropout: The share of the last features that is dropped in training.
@@ -65,12 +68,12 @@ def audio_resnet(
         >>> ksc.models.audio_resnet(["bark", "meow"], duration=0.5).input_shape
         (None, 8000)
     """
-    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True)
+    spec = AudioInput.lasting(sampling_rate, duration, remove_offset=True, slowdown=slowdown)
     # Longer clips get coarser frames, so that training takes the same time.
-    step_ms = max(10, 1000 * duration / _MAX_FRAMES)
+    step_ms = max(10, 1000 * duration * spec.slowdown / _MAX_FRAMES)
     inputs = keras.Input(spec.shape, name="samples")
     x = LogSpectrogram(
-        sampling_rate,
+        spec.heard_rate,
         max(32, 1.5 * step_ms),
         step_ms,
         1e-16,

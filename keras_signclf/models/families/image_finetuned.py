@@ -15,7 +15,7 @@ from ..head import WEIGHT_DECAYS
     kind=ImageInput.kind,
     recipe=Recipe(num_steps=250, epoch_range=(2, 40), augment=vary_pictures),
     search={"learning_rate": Range(2e-4, 1e-2), "weight_decay": WEIGHT_DECAYS},
-    role=Role(is_rival=True),
+    role=Role(rival_below=0.9),
 )
 def image_finetuned(
     classes: Classes = 6,
