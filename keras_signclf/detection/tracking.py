@@ -130,8 +130,10 @@ class Tracker:
     def _locate(self, candidate: _Candidate, latest: Heard) -> None:
         sure = min(self.threshold, candidate.confidence)
         strong = [heard.window for heard in candidate.windows if heard.confidence >= sure]
-        shape = self._shape(self._label(candidate))
-        earliest = max(candidate.windows[0].window.start, self._last.end if self._last else 0)
+        label, earliest = self._label(candidate), candidate.windows[0].window.start
+        if (last := self._last) and (label == last.label or not self._is_a_bed(last)):
+            earliest = max(earliest, last.end)
+        shape = self._shape(label)
         # A short sound lies in every window that heard it.
         end = strong[0].end
         start = strong[0 if shape.is_steady else -1].start
@@ -162,6 +164,8 @@ class Tracker:
             return
         if not candidate.is_complete:
             self._locate(candidate, latest)
+        if candidate.end <= candidate.start:
+            return
         detection = self._detection(candidate)
         if self._shape(detection.label).is_steady:
             self._last = detection
@@ -185,9 +189,12 @@ class Tracker:
     def _repeats(self, heard: Heard) -> bool:
         """Whether the window still shows the last event, unless that is a bed for others."""
         last = self._last
-        if last is None or last.end - last.start > _WINDOWS_IN_A_BED * self._length:
+        if last is None or (self._is_a_bed(last) and heard.outcome.likeliest != last.label):
             return False
         return heard.window.share_of(last.start, last.end) > _SHARE_LEFT
+
+    def _is_a_bed(self, detection: Detection) -> bool:
+        return detection.end - detection.start > _WINDOWS_IN_A_BED * self._length
 
     def _hold_back(self, steady: _Steady) -> Iterator[Detection]:
         """Keeps a steady sound until it has ended, as a part of the one before if it is that."""

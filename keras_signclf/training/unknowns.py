@@ -22,7 +22,7 @@ from .statistics import relevance_scaling
 _MAX_EXAMPLES, _MAX_HELD_OUT = 1500, 400
 _NUM_CENTRES, _MAX_CENTRE_VALUES = (128, 256), 2_500_000
 _NUM_FOLDS, _NUM_CLASS_GROUPS = 4, 5
-_KNOWN_WEIGHT = 2.5  # Turning away a right answer is this much worse than naming an unknown.
+_KNOWN_WEIGHT = 3  # Turning away a right answer is this much worse than naming an unknown.
 _SCORE_NOISE = 0.03
 _MAX_THRESHOLD, _MAX_SHARE_LOST = 0.85, 0.06
 _SHARE_CONFUSED, _CONFUSIONS_BY_CHANCE = 0.05, 3
