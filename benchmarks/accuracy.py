@@ -1,7 +1,9 @@
-"""Accuracy, time and memory of `signclf train` beside both peers. Rerun it to resume."""
+"""Accuracy, time and memory of `signclf train` beside its peers. Rerun it to resume."""
 
 import argparse
 import json
+import re
+import shutil
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -11,7 +13,16 @@ from measuring import SIGNCLF, measure, print_table
 from splits import runs, write_csv
 
 PEERS = Path(__file__).parent / "peers"
-TOOLS = ("signclf", "finetune", "landmarks")
+TOOLS = ("signclf", "finetune", "landmarks", "yamnet")
+
+
+def linked(rows, folder):
+    """A folder that holds these files and no others."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for number, (path, _) in enumerate(rows):
+        (folder / f"{number}{path.suffix}").symlink_to(path)
+    return folder
 
 
 def run_tool(tool, python, run, folder, family):
@@ -27,7 +38,11 @@ def run_tool(tool, python, run, folder, family):
     scores = {}
     for name, rows in run.tests.items():
         test = write_csv(folder / "test.csv", rows)
-        scores[name] = json.loads(measure(*program, "evaluate", model, test, *switches).output)
+        more = []
+        if tool == "signclf" and name in run.unknowns:
+            more = ["--unknown", linked(run.unknowns[name], folder / "unknown")]
+        printed = measure(*program, "evaluate", model, test, *switches, *more).output
+        scores[name] = json.loads(printed)
     return {"seconds": process.seconds, "megabytes": process.megabytes, "scores": scores}
 
 
@@ -42,6 +57,10 @@ def report(folder):
     def accuracy(results):
         values = [100 * result["accuracy"] for result in results]
         return f"{np.mean(values):.1f} ({min(values):.1f}-{max(values):.1f}, n={len(values)})"
+
+    def percent(results, key):
+        values = [100 * result[key] for result in results if result[key] is not None]
+        return f"{np.mean(values):.1f}" if values else ""
 
     def cost(results):
         return f"{np.mean([r[0] for r in results]):.0f} s, {max(r[1] for r in results):.0f} MB"
@@ -60,6 +79,14 @@ def report(folder):
         ],
     )
     print_table(
+        ("None of these, %", "Right and kept", "Unknowns turned away"),
+        [
+            (name, percent(ours, "accepted_accuracy"), percent(ours, "unknown_rejected"))
+            for name, tools in scores.items()
+            if (ours := tools.get("signclf"))
+        ],
+    )
+    print_table(
         ("Training", *TOOLS), [(name, *cells(tools, cost)) for name, tools in costs.items()]
     )
     both = [tools for tools in costs.values() if tools.get("signclf") and tools.get("finetune")]
@@ -74,24 +101,24 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of public sets; see docs/benchmarks.md")
     parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results")
     parser.add_argument("--tools", nargs="*", choices=TOOLS, default=TOOLS)
-    parser.add_argument("--only", default="", help="only the runs whose names hold this")
+    parser.add_argument("--only", default="", help="a regular expression for the runs' names")
+    parser.add_argument("--seeds", type=int, default=1, help="how many to train with")
     parser.add_argument("--model", default="auto", help="ours; give it a --results of its own")
     parser.add_argument("--finetune-python", default=sys.executable)
     parser.add_argument("--landmarks-python", default=sys.executable)
     options = parser.parse_args()
     folder = options.results.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    for run in runs(options.data.resolve(), folder):
+    for run in runs(options.data.resolve(), folder, options.seeds):
         shows_hands = run.training[0][0].suffix.lower() == ".jpg"
         for tool in options.tools:
             path = folder / f"{run.name}.{tool}.json"
-            if path.exists() or options.only not in run.name:
+            if path.exists() or not re.search(options.only, run.name):
                 continue
-            if tool != "landmarks" or shows_hands:
+            if tool != ("yamnet" if shows_hands else "landmarks"):
                 print(path.stem, file=sys.stderr)
-                result = run_tool(
-                    tool, getattr(options, f"{tool}_python", None), run, folder, options.model
-                )
+                python = getattr(options, f"{tool}_python", sys.executable)
+                result = run_tool(tool, python, run, folder, options.model)
                 (draft := folder / "draft").write_text(json.dumps(result))
                 draft.replace(path)
     report(folder)

@@ -1,98 +1,113 @@
-"""Event F1, speed and memory of `scan` on recordings made from clips that the model never saw."""
+"""What `signclf scan` finds and raises in long recordings, and how fast. Rerun it to resume."""
 
 import argparse
 import json
-import tempfile
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from measuring import SIGNCLF, measure, print_table
-from splits import by_first_character, by_folder, divide, gunshot_split, last_number
+from mixing import RATE, joined, save, save_recording
+from splits import by_folder, divide, gunshot_split, write_csv
 
 import keras_signclf as ksc
-from keras_signclf.kinds.sound.files import read_sound
+from keras_signclf.kinds.sound.files import read_sound, sound_duration
+
+INDOORS = ("vacuum_cleaner", "washing_machine", "engine", "rain", "keyboard_typing", "train")
+OUTDOORS = (
+    "rain", "wind", "crickets", "chirping_birds", "chainsaw", "engine", "insects", "sea_waves",
+)  # fmt: skip
+LOOP_SECONDS = 40
 
 
-def compose(rows, rate, background, random):
-    """Places the clips 0.6 to 1.5 s apart, at one level, over `background(length)`."""
-    parts, truth, position = [], [], 0
-    for index in random.permutation(len(rows)):
-        path, label = rows[index]
-        gap, clip = np.zeros(int(rate * random.uniform(0.6, 1.5))), read_sound(path, rate)
-        parts += [gap, 0.05 * (clip - clip.mean()) / clip.std()]
-        position += len(gap) + len(clip)
-        truth.append(((position - len(clip)) / rate, position / rate, label))
-    samples = np.concatenate([*parts, np.zeros(rate)])
-    return (samples + background(len(samples))).astype(np.float32), truth
+def trained(path, data):
+    if not path.exists():
+        data = data if isinstance(data, Path) else write_csv(path.with_suffix(".csv"), data)
+        measure(*SIGNCLF, "train", data, "-o", path, "--validation", 0)
+    return path
 
 
-def f1(events, truth):
-    """An event is right if it is the first to overlap a true one that has its label."""
-    hits = sum(
-        any(e.label == label and e.start < end and e.end > start for e in events)
-        for start, end, label in truth
+def scanned(model, recording):
+    """A row of the table. One event finds at most one true one, whatever its label."""
+    path = recording.with_name(f"{recording.stem}.{model.stem}.jsonl")
+    if not path.exists():
+        path.write_text(measure(*SIGNCLF, "scan", model, recording, "--json").output)
+    events = list(map(json.loads, path.read_text().splitlines()))
+    truth = [line.split("\t") for line in recording.with_suffix(".txt").read_text().splitlines()]
+    left, are_named = list(truth), []
+    for event in events:
+        for true in left:
+            if event["start"] < float(true[1]) and event["end"] > float(true[0]):
+                are_named.append(event["label"] == true[2])
+                left.remove(true)
+                break
+    found = f"{len(are_named)} of {len(truth)}" if truth else ""
+    minutes = f"{sound_duration(recording) / 60:.0f}"
+    return model.stem, recording.stem, minutes, found, sum(are_named), len(events) - len(are_named)
+
+
+def mixtures(data, folder):
+    sounds = sorted(data.glob("esc50/*/5-*"))
+
+    def bed(names):
+        return joined(path for path in sounds if path.parent.name in names)
+
+    talk = joined(sorted(data.glob("speech/*"))[1::2])
+    hiss = np.random.default_rng(0).normal(0, 0.02, 60 * RATE)
+    others = save_recording(
+        folder / "only-sounds.flac", bed({path.parent.name for path in sounds} - {"fireworks"})
     )
-    return 2 * hits / (len(events) + len(truth))
+    words = by_folder(data / "wake-words/test", "*/*")[::3]
+    model = trained(folder / "words.keras", data / "wake-words/train")
+    yield scanned(model, save_recording(folder / "words-quiet.flac", hiss, words, 30))
+    yield scanned(model, save_recording(folder / "words-noise.flac", bed(INDOORS), words))
+    yield scanned(model, save_recording(folder / "words-talk.flac", talk, words))
+    yield scanned(model, save_recording(folder / "only-talk.flac", talk))
+    yield scanned(model, others)
+    training, shots = gunshot_split(data)
+    model = trained(folder / "gunshots.keras", training)
+    yield scanned(model, save_recording(folder / "shots-outdoors.flac", bed(OUTDOORS), shots))
+    yield scanned(model, others)
 
 
-def words(data, folder, takes):
-    spoken, scores = by_first_character(data / "fsdd/recordings"), []
-    for speaker in sorted({path.name.split("_")[1] for path, _ in spoken}):
-        known, new = divide(spoken, lambda path, speaker=speaker: speaker in path.name)
-        model = ksc.train(known, validation=0, output=folder / "words.keras", verbose=False)
-        random, new = np.random.default_rng(0), [r for r in new if last_number(r[0]) in takes]
-        # White noise 20 dB under the words.
-        samples, truth = compose(new, 8000, lambda n, r=random: r.normal(0, 0.005, n), random)
-        scores.append(f1(ksc.scan(model, samples), truth))
-    yield (
-        "A new speaker's words in noise",
-        f"{np.mean(scores):.2f} ({min(scores):.2f}-{max(scores):.2f})",
-    )
-    soundfile.write(folder / "words.wav", samples, 8000)
-    ksc.train(known, model="audio_resnet", epochs=3, output=folder / "small.keras", verbose=False)
+def birdsong(data, folder):
+    total = ksc.evaluate(trained(folder / "finch.keras", data / "finch"), data / "finch").total
+    print(f"\nFinch syllables: {total}, F1 {total.f1:.3f}.")
 
 
-def gunshots(data):
-    training, test = gunshot_split(data)
-    heard, unheard = divide(by_folder(data / "esc10", "*/*.ogg"), lambda path: path.name[0] == "5")
-    random = np.random.default_rng(0)
-    scenes = [read_sound(unheard[i][0], 16000) for i in random.permutation(len(unheard))]
-    scenery = np.concatenate([0.009 * scene / scene.std() for scene in scenes])  # 15 dB under.
-    samples, truth = compose(test, 16000, lambda n: np.resize(scenery, n), random)
-    for title, extra in (("", []), (", with a background class", heard)):
-        rows = training + [(path, "background") for path, _ in extra]
-        model = ksc.train(rows, validation=0, duration=2, verbose=False)
-        yield f"Gunshots over ESC-10{title}", f"{f1(ksc.scan(model, samples), truth):.2f}"
+def steady_sounds(data, folder):
+    training, test = divide(by_folder(data / "esc10", "*/*.ogg"), lambda path: path.name[0] == "5")
+    model = ksc.load(trained(folder / "esc10.keras", training))
+    for name in ("Helicopter", "Rain"):
+        results = []
+        for path, label in [row for row in test if name in row[1]]:
+            events = ksc.scan(model, np.resize(read_sound(path, RATE), LOOP_SECONDS * RATE))
+            covered = sum(e.end - e.start for e in events if e.label == label) / LOOP_SECONDS
+            results.append(len(events) == 1 and covered >= 0.9)
+        print(f"{name}, looped: {sum(results)} of {len(results)} are one event that covers 90%.")
 
 
-def speeds(folder, hours):
-    samples = soundfile.read(folder / "words.wav")[0]
-    for name, seconds in (("words", 600), ("small", 600), ("small", round(3600 * hours))):
-        model, path = folder / f"{name}.tflite", folder / "long.wav"
-        if not model.exists():
-            ksc.export(folder / f"{name}.keras", model, verbose=False)
-        with soundfile.SoundFile(path, "w", 8000, 1) as file:
-            while file.frames < 8000 * seconds:
-                file.write(samples[: 8000 * seconds - file.frames])
-        process = measure(*SIGNCLF, "scan", model, path, "--json")
-        count = len(list(map(json.loads, process.output.splitlines())))
-        yield (
-            ksc.load(folder / f"{name}.keras").name,
-            seconds // 60,
-            count,
-            f"{seconds / process.seconds:.0f}",
-            f"{process.megabytes:.0f}",
-        )
+def speeds(folder):
+    ksc.export(folder / "words.keras", folder / "words.tflite", quantize="int8", verbose=False)
+    minute = read_sound(folder / "words-noise.flac", RATE)[: 60 * RATE]
+    for suffix, minutes in ((".keras", 10), (".tflite", 1), (".tflite", 10)):
+        save(folder / "long.wav", np.tile(minute, minutes))
+        process = measure(*SIGNCLF, "scan", folder / f"words{suffix}", folder / "long.wav")
+        yield suffix, minutes, f"{60 * minutes / process.seconds:.0f}", f"{process.megabytes:.0f}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of public sets; see docs/benchmarks.md")
+    parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results/scanning")
+    options = parser.parse_args()
+    data, folder = options.data.resolve(), options.results
+    folder.mkdir(parents=True, exist_ok=True)
+    header = ("Model", "Recording", "Minutes", "Found", "With the right class", "False")
+    print_table(header, mixtures(data, folder))
+    birdsong(data, folder)
+    steady_sounds(data, folder)
+    print_table(("Model", "Minutes", "Times real time", "Peak MB"), speeds(folder))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--hours", type=float, default=10)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        rows = [*words(options.data, Path(scratch), range(10)), *gunshots(options.data)]
-        print_table(("Recording", "Event F1"), rows)
-        header = ("LiteRT model", "Minutes", "Events", "Times real time", "Peak MB")
-        print_table(header, list(speeds(Path(scratch), options.hours)))
+    main()

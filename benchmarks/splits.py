@@ -2,24 +2,28 @@
 
 import csv
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from mixing import joined, save_as_mp3, save_at_8_khz, saver_over, worse_copies
 from PIL import Image
 
-SEEDS = (0, 1, 2)
 FIRST_NEW_SIGNER = 5582
 
 
 @dataclass(frozen=True)
 class Run:
-    """One training, and the benchmarks that its model is scored on."""
+    """One training, and the benchmarks that its model is scored on.
+
+    Some of the `tests` come with `unknowns`: files that are none of the classes.
+    """
 
     name: str
     training: list[tuple[Path, str]]
     tests: dict[str, list[tuple[Path, str]]]
     seed: int = 0
+    unknowns: dict[str, list[tuple[Path, str]]] = field(default_factory=dict)
 
 
 def write_csv(path, rows):
@@ -79,7 +83,37 @@ def in_wide_frames(rows, scene_path, folder):
         yield target, label
 
 
-def runs(data, scratch):
+def command_runs(data, scratch):
+    training, test = (by_folder(data / "commands" / part, "*/*") for part in ("train", "test"))
+    other_words, sounds = (
+        by_folder(data / "commands-other", "*"),
+        by_folder(data / "esc50", "*/5-*"),
+    )
+    over_sounds = saver_over(joined(path for path, _ in sounds))
+    tests = {
+        "Commands": test,
+        "Commands, at 8 kHz": worse_copies(test, scratch / "narrow", ".wav", save_at_8_khz),
+        "Commands, as 24 kbit/s MP3": worse_copies(test, scratch / "mp3", ".mp3", save_as_mp3),
+        "Commands, 10 dB over ESC-50": worse_copies(test, scratch / "noisy", ".wav", over_sounds),
+        "Commands, among sounds": test,
+    }
+    unknowns = {"Commands": other_words, "Commands, among sounds": sounds}
+    yield Run("commands-0", training, tests, unknowns=unknowns)
+    name = "Commands, 10 a class"
+    yield Run("commands_few-0", ten_a_class(training), {name: test}, unknowns={name: other_words})
+
+
+def with_some_unknown(run_name, name, training, test, known):
+    """A run in which only the `known` classes are trained on."""
+
+    def keep(rows, is_known):
+        return [row for row in rows if (row[1] in known) == is_known]
+
+    tests, unknowns = {name: keep(test, True)}, {name: keep(test, False)}
+    return Run(run_name, keep(training, True), tests, unknowns=unknowns)
+
+
+def runs(data, scratch, num_seeds):
     signs = [
         row for part in ("train", "val") for row in by_first_character(data / f"signs/{part}_signs")
     ]
@@ -90,12 +124,15 @@ def runs(data, scratch):
     spoken = by_first_character(data / "fsdd/recordings")
     takes, first_takes = divide(spoken, lambda path: last_number(path) < 5)
     shots, last_shots = gunshot_split(data)
-    for seed in SEEDS:
+    yield from command_runs(data, scratch)
+    yield with_some_unknown("digits_half-0", "Digits 0 to 4, new signers", known, new, "01234")
+    for seed in range(num_seeds):
         tests = {
             "SIGNS": by_first_character(data / "signs/test_signs"),
             "SIGNS to digits": six_digits,
         }
-        yield Run(f"signs-{seed}", signs, tests, seed)
+        unknowns = {"SIGNS to digits": [row for row in digits if int(row[1]) >= 6]}
+        yield Run(f"signs-{seed}", signs, tests, seed, unknowns)
         tests = {"SIGNS to digits, 10 a class": six_digits}
         yield Run(f"signs_few-{seed}", ten_a_class(signs), tests, seed)
         tests = {"Digits, new signers": new, "Digits, small hands in a wide frame": wide}
@@ -108,6 +145,8 @@ def runs(data, scratch):
         yield Run(f"esc10-{fold}", training, {"ESC-10": test})
     training, test = divide(by_folder(data / "esc50", "*/*"), lambda path: path.name[0] == "5")
     yield Run("esc50-5", training, {"ESC-50, fold 5": test})
+    first_half = sorted({label for _, label in test})[:25]
+    yield with_some_unknown("esc50_half-5", "ESC-50's first 25 classes", training, test, first_half)
     for speaker in sorted({path.name.split("_")[1] for path, _ in spoken}):
         training, test = divide(spoken, lambda path, speaker=speaker: speaker in path.name)
         yield Run(f"speaker-{speaker}", training, {"FSDD, new speaker": test})

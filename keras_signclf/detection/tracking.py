@@ -102,8 +102,9 @@ class Tracker:
         if window.is_last:
             yield from self._close(heard)
         if self._steady and (window.is_last or self._has_ended(self._steady, heard)):
-            yield self._steady.detection
-            self._steady = None
+            ended, self._steady = self._steady.detection, None
+            self._last = max(self._last or ended, ended, key=lambda detection: detection.end)
+            yield ended
 
     def _only_clip(self, heard: Heard) -> Iterator[Detection]:
         """A recording of one window is answered as `predict` would answer it."""
