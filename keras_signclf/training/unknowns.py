@@ -28,8 +28,8 @@ _MAX_THRESHOLD, _MAX_SHARE_LOST = 0.85, 0.06
 _SHARE_CONFUSED, _CONFUSIONS_BY_CHANCE = 0.05, 3
 _SHARE_TOO_ALIKE = 0.25
 _SHARE_UNDECIDED, _UNKNOWN_THRESHOLDS = 0.02, (0.5, 0.98)
-_SHARE_OF_FALSE_WINDOWS, _SHARE_OF_MISSED_WINDOWS = 0.002, 0.2
-_MAX_EVENT_THRESHOLD, _SHARE_DECIDED = 0.97, 0.75
+_SHARE_OF_FALSE_WINDOWS, _SHARE_OF_MISSED_WINDOWS, _EVENT_MARGIN = 0.002, 0.17, 0.12
+_MAX_EVENT_THRESHOLD, _SHARE_DECIDED = 0.98, 0.75
 
 
 @dataclass(frozen=True)
@@ -192,6 +192,8 @@ def _event_threshold(
         return None
     quiet = np.quantile(negative, 1 - _SHARE_OF_FALSE_WINDOWS)
     sensitive = np.quantile(heard, _SHARE_OF_MISSED_WINDOWS)
-    share = min(known_share((quiet + sensitive) / 2, threshold, expit), _MAX_EVENT_THRESHOLD)
+    # Real sound comes closer to a class than made-up noise does.
+    score = min(quiet + _EVENT_MARGIN, sensitive)
+    share = min(known_share(score, threshold, expit), _MAX_EVENT_THRESHOLD)
     # A head that is never sure of the class holds the confidence down, and more so in noise.
     return round(float(share * (1 - np.quantile(evenness, _SHARE_DECIDED)) ** 2), 4)
