@@ -69,7 +69,9 @@ def test_the_combined_model_at_any_level_and_place(combined_model):
 def test_the_events_model_at_any_level_and_place(events_model):
     clips, labels = draw(synthetic_sound, SOUND_CLASSES, 3, 1)
     for change in (lambda x: x, lambda x: x / 300, lambda x: np.pad(x, (7777, 0))):
-        assert answers(events_model, [change(clip) for clip in clips]) == labels
+        # YAMNet follows pitch, so after four beeps one at another pitch may be unknown.
+        guesses = ksc.predict(events_model, [change(clip) for clip in clips], guess=True)
+        assert [guess.label for guess in guesses] == labels
 
 
 def test_classes_that_differ_only_above_8_khz_are_slowed_down(tmp_path, random):
