@@ -10,7 +10,7 @@ _USUAL_SHARE, _ABOVE_USUAL_DB = 0.8, 3
 _DEPTH_DB = (10, 25)  # How far under its peak a sound ends, in noise and in quiet.
 _AS_LOUD_DB = 4
 _STANDS_OUT_DB, _QUIET_SHARE = 8, 0.3
-_MIN_DRONE_FRAMES = 12
+_MIN_DRONE_FRAMES, _DIP_DB = 9, 8
 
 
 class Levels:
@@ -81,8 +81,12 @@ class Levels:
         inside = self._frames(start, end)
         size = max(inside.stop - inside.start, _MIN_DRONE_FRAMES)
         sides = self._decibels[: inside.start][-size:], self._decibels[inside.stop :][:size]
-        level = np.median(self._decibels[inside]) - _AS_LOUD_DB
-        return any(len(side) >= _MIN_DRONE_FRAMES and side.min() > level for side in sides)
+        level = np.median(self._decibels[inside])
+        return any(
+            np.median(side) > level - _AS_LOUD_DB and side.min() > level - _DIP_DB
+            for side in sides
+            if len(side) >= _MIN_DRONE_FRAMES
+        )
 
     def _frame(self, position: int) -> int:
         return int(np.clip(round((position - self._origin) / self._step), 0, len(self._decibels)))

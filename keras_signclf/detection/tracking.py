@@ -20,6 +20,7 @@ _SHARE_SHOWN, _SHARE_LEFT = 0.5, 0.3
 _SETTLING_SECONDS = 0.04
 _MIN_LULL_SECONDS, _LIVE_LULL_SECONDS = 1, 0.3  # Within one steady sound.
 _WINDOWS_IN_A_BED = 3
+_TAIL_DB = 6
 _CLIP_MARGIN = 0.1  # Of a window.
 _DEFAULT_THRESHOLD, _DEFAULT_PAUSE_SECONDS = 0.5, 0.2
 
@@ -180,12 +181,12 @@ class Tracker:
         levels, span = Levels(latest.window, self._rate), (detection.start, detection.end)
         if levels.is_part_of_a_drone(*span):
             return False
-        if self._listener.knows_unknowns:
-            return True
-        last = self._last
-        pause = self._samples(self._shape(detection.label).pause)
-        is_a_tail = last is not None and detection.start - last.end < pause
-        return levels.stands_out(*span) and not is_a_tail
+        last, pause = self._last, self._samples(self._shape(detection.label).pause)
+        if last and detection.start - last.end < pause:
+            is_fainter = levels.peak(*span) < levels.peak(last.start, last.end) - _TAIL_DB
+            if not self._listener.knows_unknowns or (is_fainter and detection.label == last.label):
+                return False  # It is the tail of that.
+        return self._listener.knows_unknowns or levels.stands_out(*span)
 
     def _repeats(self, heard: Heard) -> bool:
         """Whether the window still shows the last event, unless that is a bed for others."""
