@@ -10,7 +10,7 @@ _USUAL_SHARE, _ABOVE_USUAL_DB = 0.8, 3
 _DEPTH_DB = (10, 25)  # How far under its peak a sound ends, in noise and in quiet.
 _AS_LOUD_DB = 4
 _STANDS_OUT_DB, _QUIET_SHARE = 8, 0.3
-_MIN_DRONE_FRAMES, _DIP_DB = 9, 8
+_MIN_DRONE_FRAMES = 9
 
 
 class Levels:
@@ -76,14 +76,14 @@ class Levels:
         """Whether something between the two is clearly louder than the quieter frames."""
         return self.peak(start, end) > np.quantile(self._decibels, _QUIET_SHARE) + _STANDS_OUT_DB
 
-    def is_part_of_a_drone(self, start: int, end: int) -> bool:
-        """Whether it is just as loud, with no dip, for as long again before or after the two."""
+    def is_part_of_a_drone(self, start: int, end: int, dip: float) -> bool:
+        """Whether it is just as loud, with no `dip` in decibels, for as long before or after."""
         inside = self._frames(start, end)
         size = max(inside.stop - inside.start, _MIN_DRONE_FRAMES)
         sides = self._decibels[: inside.start][-size:], self._decibels[inside.stop :][:size]
         level = np.median(self._decibels[inside])
         return any(
-            np.median(side) > level - _AS_LOUD_DB and side.min() > level - _DIP_DB
+            np.median(side) > level - _AS_LOUD_DB and side.min() > level - dip
             for side in sides
             if len(side) >= _MIN_DRONE_FRAMES
         )

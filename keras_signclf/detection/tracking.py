@@ -21,6 +21,7 @@ _SETTLING_SECONDS = 0.04
 _MIN_LULL_SECONDS, _LIVE_LULL_SECONDS = 1, 0.3  # Within one steady sound.
 _WINDOWS_IN_A_BED = 3
 _TAIL_DB = 6
+_SURE, _SMOOTH_DIP_DB, _ROUGH_DIP_DB = 0.85, 4, 8
 _CLIP_MARGIN = 0.1  # Of a window.
 _DEFAULT_THRESHOLD, _DEFAULT_PAUSE_SECONDS = 0.5, 0.2
 
@@ -179,7 +180,9 @@ class Tracker:
     def _is_a_sound_of_its_own(self, detection: Detection, latest: Heard) -> bool:
         """A noise that is switched on begins like a knock, but does not end like one."""
         levels, span = Levels(latest.window, self._rate), (detection.start, detection.end)
-        if levels.is_part_of_a_drone(*span):
+        # Only the smoothest of drones overrules a model that is sure.
+        dip = _SMOOTH_DIP_DB if detection.confidence >= _SURE else _ROUGH_DIP_DB
+        if levels.is_part_of_a_drone(*span, dip):
             return False
         last, pause = self._last, self._samples(self._shape(detection.label).pause)
         if last and detection.start - last.end < pause:
