@@ -1,7 +1,7 @@
 """The last layer of every model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, TypeAlias
 
 import keras
@@ -95,6 +95,11 @@ class Answer(Float32Layer):
         foreground = np.array([[not is_background(name)] for name in names], "float32")
         unknown *= ops.matmul(probabilities, foreground)
         return probabilities + unknown * (1 / len(names) - probabilities)
+
+    def forget_unknowns(self) -> None:
+        """Makes the model name a class for every input again."""
+        self.familiarity = None
+        self.description = replace(self.description, unknown_threshold=None, event_threshold=None)
 
     def compute_output_shape(self, logits_shape: Shape) -> Shape:
         return logits_shape

@@ -35,10 +35,7 @@ class Classifier(keras.Model):
             hashes = add_hashes(answer.description.training_hashes, origin.hashes)
             answer.description = replace(answer.description, training_hashes=hashes)
         if answer.familiarity and self._can_change_features():
-            answer.familiarity = None
-            answer.description = replace(
-                answer.description, unknown_threshold=None, event_threshold=None
-            )
+            answer.forget_unknowns()
             self.predict_function = self.test_function = None
         return super().fit(x, *arguments, **options)
 

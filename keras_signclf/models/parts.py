@@ -77,11 +77,6 @@ class Parts:
             return keras.ops.convert_to_numpy(self.standardize.gamma)
         return np.ones(keras.tree.flatten(self.answer.input)[1].shape[1], np.float32)
 
-    def forget_unknowns(self) -> None:
-        """Makes the model name a class for every input again."""
-        self.answer.familiarity = None
-        self.describe(unknown_threshold=None, event_threshold=None)
-
     @property
     def backbone(self) -> keras.Model:
         """The pretrained network under a linear head."""

@@ -40,7 +40,7 @@ def fine_tune(
         compile_for_labels(parts.model, head_optimizer())
         head = replace(learner, features=Features(parts, data))
         learned = fit_and_calibrate(head, split, epochs=None).learned
-    parts.forget_unknowns()  # The features are about to change.
+    parts.answer.forget_unknowns()  # The features are about to change.
 
     recipe = replace(
         learner.recipe,

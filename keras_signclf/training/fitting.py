@@ -46,7 +46,7 @@ def fit_and_calibrate(
     training = learnable(learner, split.training)
     _note_left_out(learner, np.setdiff1d(split.training, training))
     learner.prepare(split.training)
-    learner.parts.forget_unknowns()
+    learner.parts.answer.forget_unknowns()
     learner.parts.describe(
         temperature=1.0,
         abstains=not has_empty_class(learner, split.training),
