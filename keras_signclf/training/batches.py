@@ -10,6 +10,9 @@ from ..models.family import Recipe
 from .calibration import class_weights
 from .features import Features
 
+# At full weight, noisy copies cost accuracy on clean inputs. At this they keep most of their use.
+_VARIATION_WEIGHT = 0.1
+
 
 def training_batches(
     features: Features,
@@ -25,13 +28,16 @@ def training_batches(
     """At least `num_steps` whole batches of (inputs, targets, weights) from `indices`."""
     random = np.random.default_rng(seed)
     weights = class_weights(np.bincount(labels[indices], minlength=num_classes))
-    weights /= weights[labels[indices]].mean()
+    row_weights = np.ones(len(labels), np.float32)
+    row_weights[features.variations] = _VARIATION_WEIGHT
+    weights /= np.mean(weights[labels[indices]] * row_weights[indices])
     smoothing = recipe.label_smoothing
     smoothed = np.eye(num_classes) * (1 - smoothing) + smoothing / num_classes
     weighted_targets = (smoothed * weights[:, None]).astype(np.float32)
 
     def load(batch: np.ndarray) -> tuple[np.ndarray, ...]:
-        inputs, targets = features.take(batch), weighted_targets[labels[batch]]
+        inputs = features.take(batch)
+        targets = weighted_targets[labels[batch]] * row_weights[batch, None]
         if recipe.augment:
             inputs = recipe.augment(inputs, random)
         if recipe.mixup:

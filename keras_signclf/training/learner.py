@@ -102,8 +102,8 @@ class Learner:
         # Whole batches that divide evenly: a device with no share turns its statistics to NaN.
         replicas = tf.distribute.get_strategy().num_replicas_in_sync
         batch_size = max(1, min(self.recipe.batch_size, len(indices)) // replicas) * replicas
-        steps = max(1, len(indices) // batch_size)
         indices = np.concatenate([indices, self.features.variations_of(indices)])
+        steps = max(1, len(indices) // batch_size)
         if self.is_linear:
             set_statistics(self.parts.standardize, self.features, indices, self.labels)
         # Python's work between steps outweighs a linear head's own. Skip it if nobody watches.
