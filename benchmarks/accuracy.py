@@ -14,6 +14,8 @@ from splits import runs, write_csv
 
 PEERS = Path(__file__).parent / "peers"
 TOOLS = ("signclf", "finetune", "landmarks", "yamnet")
+SOUND_TOOLS = ("signclf", "finetune", "yamnet")
+TOOLS_BY_SUFFIX = {".jpg": ("signclf", "finetune", "landmarks"), ".mp4": ("signclf", "landmarks")}
 
 
 def linked(rows, folder):
@@ -110,12 +112,12 @@ def main():
     folder = options.results.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     for run in runs(options.data.resolve(), folder, options.seeds):
-        shows_hands = run.training[0][0].suffix.lower() == ".jpg"
+        tools = TOOLS_BY_SUFFIX.get(run.training[0][0].suffix.lower(), SOUND_TOOLS)
         for tool in options.tools:
             path = folder / f"{run.name}.{tool}.json"
             if path.exists() or not re.search(options.only, run.name):
                 continue
-            if tool != ("yamnet" if shows_hands else "landmarks"):
+            if tool in tools:
                 print(path.stem, file=sys.stderr)
                 python = getattr(options, f"{tool}_python", sys.executable)
                 result = run_tool(tool, python, run, folder, options.model)

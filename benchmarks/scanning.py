@@ -4,13 +4,14 @@ import argparse
 import json
 from pathlib import Path
 
+import av
 import numpy as np
 from measuring import SIGNCLF, measure, print_table
-from mixing import RATE, joined, save, save_recording
-from splits import by_folder, divide, gunshot_split, write_csv
+from mixing import IDLE_TIMES, RATE, joined, save, save_joined_videos, save_recording
+from splits import by_folder, divide, gunshot_split, video_split, write_csv
 
 import keras_signclf as ksc
-from keras_signclf.kinds.sound.files import read_sound, sound_duration
+from keras_signclf.kinds.sound.files import read_sound
 
 INDOORS = ("vacuum_cleaner", "washing_machine", "engine", "rain", "keyboard_typing", "train")
 OUTDOORS = (
@@ -24,6 +25,11 @@ def trained(path, data):
         data = data if isinstance(data, Path) else write_csv(path.with_suffix(".csv"), data)
         measure(*SIGNCLF, "train", data, "-o", path, "--validation", 0)
     return path
+
+
+def seconds_in(recording):
+    with av.open(recording) as file:
+        return file.duration / av.time_base
 
 
 def scanned(model, recording):
@@ -41,7 +47,7 @@ def scanned(model, recording):
                 left.remove(true)
                 break
     found = f"{len(are_named)} of {len(truth)}" if truth else ""
-    minutes = f"{sound_duration(recording) / 60:.0f}"
+    minutes = f"{seconds_in(recording) / 60:.0f}"
     return model.stem, recording.stem, minutes, found, sum(are_named), len(events) - len(are_named)
 
 
@@ -86,6 +92,14 @@ def steady_sounds(data, folder):
         print(f"{name}, looped: {sum(results)} of {len(results)} are one event that covers 90%.")
 
 
+def made_signs(data, folder):
+    """The test videos in a random order, with each kind of idle time between them."""
+    training, test = video_split(data)
+    model = trained(folder / "signs.keras", training)
+    for idle in IDLE_TIMES:
+        yield scanned(model, save_joined_videos(folder / f"signs-{idle}.mp4", test, idle))
+
+
 def speeds(folder):
     ksc.export(folder / "words.keras", folder / "words.tflite", quantize="int8", verbose=False)
     minute = read_sound(folder / "words-noise.flac", RATE)[: 60 * RATE]
@@ -104,6 +118,7 @@ def main():
     folder.mkdir(parents=True, exist_ok=True)
     header = ("Model", "Recording", "Minutes", "Found", "With the right class", "False")
     print_table(header, mixtures(data, folder))
+    print_table(header, made_signs(data, folder))
     birdsong(data, folder)
     steady_sounds(data, folder)
     print_table(("Model", "Minutes", "Times real time", "Peak MB"), speeds(folder))

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 from mixing import joined, save_as_mp3, save_at_8_khz, saver_over, worse_copies
-from PIL import Image
+from PIL import Image, ImageOps
 
-FIRST_NEW_SIGNER = 5582
+FIRST_NEW_SIGNER, FIRST_NEW_VIDEO_SIGNER = 5582, 17
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def classes(rows):
     return [[row for row in rows if row[1] == label] for label in sorted({row[1] for row in rows})]
 
 
-def ten_a_class(rows):
-    spaced = (np.linspace(0, len(members) - 1, 10).astype(int) for members in classes(rows))
+def few_a_class(rows, count=10):
+    spaced = (np.linspace(0, len(members) - 1, count).astype(int) for members in classes(rows))
     return [sorted(c)[i] for c, picks in zip(classes(rows), spaced, strict=True) for i in picks]
 
 
@@ -100,7 +100,7 @@ def command_runs(data, scratch):
     unknowns = {"Commands": other_words, "Commands, among sounds": sounds}
     yield Run("commands-0", training, tests, unknowns=unknowns)
     name = "Commands, 10 a class"
-    yield Run("commands_few-0", ten_a_class(training), {name: test}, unknowns={name: other_words})
+    yield Run("commands_few-0", few_a_class(training), {name: test}, unknowns={name: other_words})
 
 
 def with_some_unknown(run_name, name, training, test, known):
@@ -111,6 +111,36 @@ def with_some_unknown(run_name, name, training, test, known):
 
     tests, unknowns = {name: keep(test, True)}, {name: keep(test, False)}
     return Run(run_name, keep(training, True), tests, unknowns=unknowns)
+
+
+def mirrored(rows, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, label in rows:
+        if not (target := folder / f"{path.stem}.png").exists():
+            ImageOps.mirror(Image.open(path)).save(target, compress_level=1)
+        yield target, label
+
+
+def video_split(data):
+    videos = by_folder(data / "emergency-signs", "*/*.mp4")
+    return divide(videos, lambda path: int(path.stem.split("_")[1]) >= FIRST_NEW_VIDEO_SIGNER)
+
+
+def signing_runs(data, scratch):
+    training, *others = (
+        by_first_character(data / "asl-alphabet" / part / "images")
+        for part in ("train", "valid", "test")
+    )
+    yield Run("alphabet-0", training, {"ASL alphabet": others[0] + others[1]})
+    training, test = (
+        [row for row in by_first_character(data / "bisindo" / part) if row[0].suffix == ".jpg"]
+        for part in ("train", "test")
+    )
+    tests = {"BISINDO": test, "BISINDO, mirrored": list(mirrored(test, scratch / "mirrored"))}
+    yield Run("bisindo-0", training, tests)
+    training, test = video_split(data)
+    yield Run("emergency-0", training, {"Emergency signs, new signers": test})
+    yield Run("emergency_few-0", few_a_class(training, 3), {"Emergency signs, 3 a class": test})
 
 
 def runs(data, scratch, num_seeds):
@@ -125,6 +155,7 @@ def runs(data, scratch, num_seeds):
     takes, first_takes = divide(spoken, lambda path: last_number(path) < 5)
     shots, last_shots = gunshot_split(data)
     yield from command_runs(data, scratch)
+    yield from signing_runs(data, scratch)
     yield with_some_unknown("digits_half-0", "Digits 0 to 4, new signers", known, new, "01234")
     for seed in range(num_seeds):
         tests = {
@@ -134,7 +165,7 @@ def runs(data, scratch, num_seeds):
         unknowns = {"SIGNS to digits": [row for row in digits if int(row[1]) >= 6]}
         yield Run(f"signs-{seed}", signs, tests, seed, unknowns)
         tests = {"SIGNS to digits, 10 a class": six_digits}
-        yield Run(f"signs_few-{seed}", ten_a_class(signs), tests, seed)
+        yield Run(f"signs_few-{seed}", few_a_class(signs), tests, seed)
         tests = {"Digits, new signers": new, "Digits, small hands in a wide frame": wide}
         yield Run(f"digits-{seed}", known, tests, seed)
         yield Run(f"fsdd-{seed}", takes, {"FSDD, official": first_takes}, seed)
@@ -151,4 +182,4 @@ def runs(data, scratch, num_seeds):
         training, test = divide(spoken, lambda path, speaker=speaker: speaker in path.name)
         yield Run(f"speaker-{speaker}", training, {"FSDD, new speaker": test})
         tests = {"FSDD, new speaker, 10 a class": test}
-        yield Run(f"speaker_few-{speaker}", ten_a_class(training), tests)
+        yield Run(f"speaker_few-{speaker}", few_a_class(training), tests)

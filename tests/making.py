@@ -50,6 +50,35 @@ def write_picture(path, pixels=None, **options):
     return path
 
 
+def write_video(path, frames, rate=10, codec="ffv1", rotation=0, sound=None, **options):
+    """`rotation` is the turn to the left, in degrees, that makes the frames upright."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w") as video:
+        track = video.add_stream(codec, rate, **options)
+        track.height, track.width = frames[0].shape[:2]
+        if rotation:
+            track.set_display_rotation(rotation)
+        if sound is not None:
+            speaker = video.add_stream("aac", 16000, layout="mono")
+            block = av.AudioFrame.from_ndarray(sound[None], "fltp", "mono")
+            block.rate, block.pts = 16000, 0
+            video.mux([*speaker.encode(block), *speaker.encode()])
+        for pixels in frames:
+            video.mux(
+                track.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24"))
+            )
+        video.mux(track.encode())
+    return path
+
+
+def sliding_square(places, size=(48, 64)):
+    """Frames in which a bright square has its left edge at each of `places`."""
+    frames = np.full((len(places), *size, 3), 40, "uint8")
+    for frame, left in zip(frames, places, strict=True):
+        frame[8:20, int(left) : int(left) + 12] = 230
+    return frames
+
+
 def python(*arguments, env=None, check=True, **options):
     command = [sys.executable, *map(str, arguments)]
     env = os.environ | (env or {})

@@ -60,7 +60,7 @@ def test_predict_carries_on_after_a_bad_file(sound, tmp_path, capsys):
     ("words", "message"),
     [
         ("train {tmp}/gone -o {tmp}/m.keras", "gone does not exist"),
-        ("train {tmp} -o {tmp}/m.keras", "holds no sounds or pictures"),
+        ("train {tmp} -o {tmp}/m.keras", "holds no sounds, pictures or videos"),
         ("train {sounds}/beep -o {tmp}/m.keras", "no class folders"),
         ("train {sounds} -o {tmp}/m.keras --labels (", "no regular expression"),
         ("evaluate {model} {hands}", ".png is a picture, but sounds are needed"),

@@ -76,7 +76,7 @@ def test_all_of_a_long_background_is_used_and_mixed_under_the_classes(random, tm
         write_sound(tmp_path / f"knock/{number}.wav", synthetic_sound("knock", random))
     whistle = 0.1 * np.sin(2 * np.pi * 3000 * np.arange(16000 * 30) / 16000)
     write_sound(tmp_path / "_background_noise_/room.wav", whistle)
-    learner = Task(tmp_path, 0, Options()).learner("audio_resnet")
+    learner = Task(tmp_path, 0, Options(), "auto").learner("audio_resnet")
     data = learner.features.data
     windows = [e.source for e in data.examples if isinstance(e.source, Stretch)]
     assert data.input.duration == 0.5

@@ -2,11 +2,10 @@ import runpy
 import sys
 from pathlib import Path
 
-import av
 import numpy as np
 import pytest
 import soundfile
-from making import python
+from making import python, write_video
 
 from keras_signclf.kinds.picture.synthetic import synthetic_hand
 
@@ -50,10 +49,6 @@ def test_runtime_examples_need_only_their_runtime(name, suffix, sound, exports, 
 
 
 def test_live_signs_follows_a_video(run, picture, tmp_path, random):
-    with av.open(str(tmp_path / "signs.mkv"), "w") as video:
-        stream = video.add_stream("ffv1", 10, width=64, height=64)
-        for pixels in [synthetic_hand(name, random) for name in ("fist", "five")]:
-            for _ in range(5):
-                video.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
-        video.mux(stream.encode())
-    assert run("live_signs", picture.path, tmp_path / "signs.mkv").split()[2::3] == ["fist", "five"]
+    frames = np.repeat([synthetic_hand(name, random) for name in ("fist", "five")], 10, axis=0)
+    video = write_video(tmp_path / "signs.mkv", frames)
+    assert run("live_signs", picture.path, video).split()[2::3] == ["fist", "five"]

@@ -236,9 +236,9 @@ def test_the_command_reads_files_and_pipes_in_every_style(exports, tmp_path, ran
         ]
 
 
-def test_a_picture_model_is_refused(picture):
-    with pytest.raises(ksc.InputError, match="sound model"):
-        ksc.scan(picture.model, np.zeros(100))
+def test_a_picture_model_takes_no_sound(picture, sounds):
+    with pytest.raises(ksc.InputError, match="it has no moving pictures"):
+        ksc.scan(picture.model, next(sounds.glob("*/*")))
 
 
 def test_every_event_after_a_stale_header_is_found(sound, random, tmp_path):

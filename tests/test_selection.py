@@ -45,13 +45,19 @@ def test_encoders_are_joined_where_each_sees_a_part(toys):
 
 
 def test_the_rival_wins_where_no_encoder_sees_the_classes(toys):
+    toys.offline.add("toy_hands")
     assert chosen(toys.data(128, toys.BLUE))[0] == "toy_network"
 
 
+def test_a_family_that_finds_its_subject_has_no_rival(toys):
+    assert chosen(toys.data(128, toys.BLUE))[0] == "toy_hands"
+
+
 def test_the_rival_does_not_win_by_luck(toys, random):
+    toys.offline.update({"toy_hands", "toy_green"})
     pixels, labels = toys.data(64)
     name, reason = chosen((pixels, random.permutation(labels)))
-    assert (name, "toy_network is not clearly better" in reason) == ("toy_hands", True)
+    assert (name, "toy_network is not clearly better" in reason) == ("toy_linear", True)
 
 
 def test_weights_that_cannot_be_had_are_asked_for_once(toys, capsys):

@@ -9,7 +9,7 @@ from .. import __version__
 
 _DATA = (
     "class folders or a .zip of them, a flat folder with --labels, recordings with Audacity or "
-    "Raven labels beside them, a CSV, or a SIGNS .h5"
+    "Raven labels beside them, YOLO or VOC folders, a CSV, or a SIGNS .h5"
 )
 # Each family has a file of its name. Importing them would make `--help` wait for TensorFlow.
 _FAMILIES = pkgutil.iter_modules([str(Path(__file__).parents[1] / "models" / "families")])
@@ -61,7 +61,7 @@ _STYLES = {
 
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
-        "signclf", description="Turn short sounds or hand-sign photos into a Keras model."
+        "signclf", description="Turn sounds, or photos or videos of hand signs, into a Keras model."
     )
     main.add_argument("--version", action="version", version=__version__)
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -109,7 +109,7 @@ def parser() -> argparse.ArgumentParser:
         "threshold background clips sampling-rate",
         "json csv audacity raven scores",
         model=model,
-        recordings="files or folders, microphone, or - for standard input",
+        recordings="files or folders, microphone, camera, or - for standard input",
     )
     command(
         "export",

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import InputError
 from ..kinds.sound.files import sound_duration
 from ..runtimes.loading import resolve
 
@@ -54,7 +55,9 @@ def event_lines(events: Iterable[Any], style: str, names_files: bool) -> Iterabl
 
 def raven_lines(events: Iterable[Any], model: Any) -> Iterable[str]:
     """A selection table. Raven counts its times through all the files that the table names."""
-    highest = resolve(model)[1].input.sizes["sampling_rate"] / 2
+    highest = resolve(model)[1].input.sizes.get("sampling_rate", 0) / 2
+    if not highest:
+        raise InputError("Raven's tables are for sounds. Use --csv.")
     yield "\t".join(_RAVEN_COLUMNS)
     path, elapsed = None, 0.0
     for number, event in enumerate(events, 1):

@@ -1,17 +1,18 @@
 """What a model says about itself. Every verb asks this in place of taking arguments."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from .errors import InputError
 from .example import Source, Stretch
+from .hand import SIGHTING_SIZE
 from .outcome import UNKNOWN, NoAnswer, Outcome
 from .progress import listed
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class ModelInput(Protocol):
@@ -76,9 +77,10 @@ class Description:
         unknown_threshold: An input is unknown if the lowest probability, times the number of
             classes, is above this. None for a model that `train` has not taught to say so.
         event_threshold: The least confidence that `scan` reports by default.
-        event_shapes: For each class, how long its sounds last and pause.
+        event_shapes: For each class, how long its events last and pause.
         needed_frequencies: For each class that is lost without its high frequencies, the cut-off
             in hertz at which it is.
+        gives_hands: Whether the encoder's features end in the sightings of the hands.
         training_hashes: Short hashes of the training files, by which `evaluate` knows them.
     """
 
@@ -92,17 +94,19 @@ class Description:
     event_threshold: float | None = None
     event_shapes: dict[str, dict[str, Any]] = field(default_factory=dict)
     needed_frequencies: dict[str, float] = field(default_factory=dict)
+    gives_hands: bool = False
     training_hashes: str = field(default="", repr=False)
 
-    def outcome(self, decoded: np.ndarray, probabilities: np.ndarray) -> Outcome:
+    def outcome(self, decoded: np.ndarray, row: np.ndarray) -> Outcome:
         """Reads the model's output for one input. Only this decides that there is no answer."""
-        outcome = Outcome(probabilities)
+        probabilities, sightings = np.split(row, [len(self.class_names)])
+        outcome = Outcome(probabilities, None, sightings.reshape(-1, SIGHTING_SIZE))
         # The last layer turns an encoder's zeros into equal probabilities.
         found_nothing = bool(np.ptp(probabilities) == 0)
         if self.abstains and (missing := self.input.missing_subject(decoded, found_nothing)):
-            return Outcome(probabilities, missing)
+            return replace(outcome, no_answer=missing)
         if self.unknown_threshold is not None and outcome.evenness > self.unknown_threshold:
-            return Outcome(probabilities, UNKNOWN)
+            return replace(outcome, no_answer=UNKNOWN)
         return outcome
 
     def missing_band(self, name: object, decoded: np.ndarray) -> str | None:

@@ -34,6 +34,10 @@ class HasNoLabels(InputError):
     """The data holds inputs, but nothing that says their classes."""
 
 
+class WrongKind(InputError):
+    """The data holds another kind of input than is needed."""
+
+
 class DownloadError(InputError):
     """Pretrained weights or sample data cannot be had."""
 

@@ -1,8 +1,10 @@
 """What a model makes of one input: a class, or a reason for naming none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+
+from .hand import SIGHTING_SIZE
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,12 @@ class Outcome:
     Attributes:
         probabilities: The model's output, (classes,).
         no_answer: Why no class is named, if none is.
+        sightings: The hands that were judged, (hands, SIGHTING_SIZE), if the model gives them.
     """
 
     probabilities: np.ndarray
     no_answer: NoAnswer | None = None
+    sightings: np.ndarray = field(default_factory=lambda: np.zeros((0, SIGHTING_SIZE)))
 
     @property
     def likeliest(self) -> int:

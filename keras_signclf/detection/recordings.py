@@ -2,50 +2,30 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
-import numpy as np
-
 from ..core import progress
 from ..core.errors import InputError, UnreadableFile
-from ..core.example import InMemory, Source, is_background
-from ..kinds.sound.files import is_live, stream_sound
-from ..kinds.sound.input import AudioInput
-from ..runtimes.loading import Model, resolve
-from ..runtimes.running import classifier_for, num_threads_for
-from .listening import Heard, Listener
+from ..core.example import InMemory, Source
+from ..kinds.sound.files import is_live
+from ..kinds.video.camera import is_camera
 
 Value = TypeVar("Value")
 _SECONDS_BETWEEN_NOTES = 10
 
 
-def listener_for(model: Model, background: str | None = None) -> Listener:
-    """Opens a model as a detector that reports neither `background` nor a class named so."""
-    model, description = resolve(model)
-    spec, names = description.input, description.class_names
-    if not isinstance(spec, AudioInput):
-        raise InputError(
-            f"`scan` needs a sound model, but this one takes {spec.kind}s. Use `predict`."
-        )
-    if background is not None and background not in names:
-        raise InputError(
-            f'The model has no class "{background}". It knows: {progress.listed(names)}.'
-        )
-    is_hidden = np.array([name == background or is_background(name) for name in names])
-    classify = classifier_for(model, description)
-    return Listener(classify, description, spec, is_hidden, num_threads_for(model))
-
-
-def listen_to(listener: Listener, source: Source, raw_rate: int | None = None) -> Iterator[Heard]:
-    """The scored windows of one recording, with a note now and then on how far it has got."""
-    rate, noted = listener.spec.sampling_rate, time.monotonic()
-    for heard in listener.listen(stream_sound(source, rate, raw_rate), source, is_live(source)):
-        yield heard
-        if not is_live(source) and time.monotonic() > noted + _SECONDS_BETWEEN_NOTES:
+def noting_progress(
+    items: Iterable[Value], seconds: Callable[[Value], float], source: Source
+) -> Iterator[Value]:
+    """Passes on the parts of a recording, with a note now and then on how far it has got."""
+    noted = time.monotonic()
+    for item in items:
+        yield item
+        if time.monotonic() > noted + _SECONDS_BETWEEN_NOTES:
             noted = time.monotonic()
-            progress.note(f"Scanned {timedelta(seconds=heard.window.end // rate)} of {source}.")
+            progress.note(f"Scanned {timedelta(seconds=int(seconds(item)))} of {source}.")
 
 
 def for_each_recording(
@@ -74,4 +54,8 @@ def for_each_recording(
 
 def path_of(source: Source) -> str | None:
     """What an event calls its recording."""
-    return None if isinstance(source, InMemory) or is_live(source) else str(source)
+    return (
+        None
+        if isinstance(source, InMemory) or is_live(source) or is_camera(source)
+        else str(source)
+    )

@@ -7,21 +7,21 @@ from ..core.example import Recording
 from ..reports.event import Event
 from ..reports.event_evaluation import EventEvaluation
 from ..sources.hashes import are_among, recording_hashes
-from .listening import Listener
-from .recordings import listen_to
+from .hearing import SoundDetector
 from .tracking import Tracker, default_threshold
 
 _OTHER_THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
 
 
-def score_events(listener: Listener, recordings: Sequence[Recording]) -> EventEvaluation:
+def score_events(detector: SoundDetector, recordings: Sequence[Recording]) -> EventEvaluation:
     """Scans each recording once, and finds its events at the model's threshold and at others."""
+    listener = detector.listener
     own = default_threshold(listener)
     found: dict[float, dict[Recording, list[Event]]] = defaultdict(lambda: defaultdict(list))
     for recording in recordings:
         trackers = [Tracker(listener, None)]
         trackers += [Tracker(listener, each) for each in _OTHER_THRESHOLDS if each != own]
-        for heard in listen_to(listener, recording.source):
+        for heard in detector.listen_to(recording.source):
             for tracker in trackers:
                 events = found[tracker.threshold][recording]
                 events += [

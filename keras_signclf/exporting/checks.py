@@ -45,6 +45,7 @@ def check_outputs(
     with explaining_failure(path):
         actual = np.concatenate([run(part) for part in np.split(probes, _BATCH_ENDS) if len(part)])
     expected = trace(model)(probes)
+    actual = actual[..., : expected.shape[-1]]  # A hand model's sightings follow.
     gaps = np.abs(actual - expected).reshape(len(probes), -1).max(axis=1)
     scale = max(1.0, float(np.abs(expected).max()))
     if quantize:  # Rounding may flip one doubtful answer, so this is held to its typical gap.

@@ -10,8 +10,10 @@ import tensorflow as tf
 
 from ..core.description import Description
 from ..core.errors import InputError
+from ..core.hand import NUM_HANDS, SIGHTING_SIZE
 from ..core.writing import PathLike, using_temporary_folder
 from ..layers.backend import portable
+from ..models.parts import Parts
 from ..runtimes.exported import Run
 from . import litert, onnx
 from .quantizing import Quantizer
@@ -25,13 +27,22 @@ def convert(
 ) -> tuple[bytes, Run]:
     """Converts to the format that `path` names, without writing anything there."""
     target = FORMATS[Path(path).suffix]
+    network = Parts(model).with_sightings() if description else model
     signature = [tf.TensorSpec((None, *model.inputs[0].shape[1:]), name="input")]
 
     @tf.function(input_signature=signature, autograph=False)
     def graph(inputs: tf.Tensor) -> dict[str, tf.Tensor]:
-        with portable(target.freeze):
-            (outputs,) = keras.tree.flatten(model(inputs, training=False))
-        return {"probabilities" if description else "output": outputs}
+        with portable(target.skip):
+            (outputs,) = keras.tree.flatten(network(inputs, training=False))
+        if description is None:
+            return {"output": outputs}
+        if not description.gives_hands:
+            return {"probabilities": outputs}
+        probabilities, sightings = tf.split(outputs, [-1, NUM_HANDS * SIGHTING_SIZE], axis=1)
+        return {
+            "probabilities": probabilities,
+            "sightings": tf.reshape(sightings, (-1, NUM_HANDS, SIGHTING_SIZE)),
+        }
 
     quantizer = Quantizer(quantize, model) if quantize else None
     with explaining_failure(path), using_temporary_folder():

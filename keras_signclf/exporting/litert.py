@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,14 +35,20 @@ def require() -> None:
     import_extra("ai_edge_litert.interpreter", "litert")
 
 
-def freeze(function: Callable[[tf.Tensor], tf.Tensor], inputs: tf.Tensor) -> tf.Tensor:
-    """Keeps a branch's weights inside it. Passed in, they would be laid out anew on every call."""
+def skip(
+    needed: tf.Tensor,
+    function: Callable[..., tf.Tensor],
+    inputs: Sequence[tf.Tensor],
+    others: tf.Tensor,
+) -> tf.Tensor:
+    """Leaves out work by a branch, since XNNPACK runs no batch whose size is computed."""
+    # The weights stay inside the branch. Passed in, they would be laid out anew on every call.
     with tf.init_scope():
-        graph = tf.function(function, autograph=False)
-        frozen = with_constant_weights(
-            graph.get_concrete_function(tf.TensorSpec(inputs.shape, inputs.dtype))
-        )
-    return frozen(inputs)[0]
+        signature = [tf.TensorSpec(each.shape, each.dtype) for each in inputs]
+        graph = tf.function(function, autograph=False).get_concrete_function(*signature)
+        frozen = with_constant_weights(graph)
+    outputs = tf.cond(tf.reduce_any(needed), lambda: frozen(*inputs)[0], lambda: others)
+    return tf.where(tf.expand_dims(needed, 1), outputs, others)
 
 
 def convert(graph: Any, description: Description | None, quantizer: Quantizer | None) -> bytes:
@@ -51,6 +57,8 @@ def convert(graph: Any, description: Description | None, quantizer: Quantizer | 
     converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen], tf.Module())
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
     model = unpack_litert(converter.convert())
+    main = model.subgraphs[0]
+    main.outputs = sorted(main.outputs, key=lambda number: len(main.tensors[number].shape))
     _share_equal_buffers(model)
     if quantizer:
         _quantize(model, quantizer)

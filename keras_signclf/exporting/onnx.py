@@ -8,10 +8,11 @@ import numpy as np
 
 from ..core.description import Description
 from ..core.errors import import_extra
+from ..layers.backend import on_needed_rows
 from ..runtimes.exported import BLANK_CHECKSUM, CHECKSUM_KEY, DESCRIPTION_KEY, onnx_function
 from .quantizing import Layout, Quantizer
 
-freeze = None  # No branches: tf2onnx writes an `If` that ONNX Runtime rejects.
+skip = on_needed_rows  # No branches: tf2onnx writes an `If` that ONNX Runtime rejects.
 open_function = onnx_function
 _OPSET = 17
 

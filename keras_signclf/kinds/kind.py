@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.description import ModelInput
 from ..core.example import Example, Source, Stretch
+from ..core.hand import Hand
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -73,16 +74,20 @@ class Kind(Protocol):
         name: The word for one such input in messages and in stored models.
         suffixes: Of its files, in lower case and with the dot.
         size_options: The arguments of `train` that size a model's input.
+        tracks: The other kinds that one of its files may hold, as a video holds a sound.
         copy_similarity: Files are copies when their fingerprints' dot product reaches this.
+        max_share_turned_away: Of the right answers on held-out files, as unknown.
     """
 
     name: str
     suffixes: frozenset[str]
     size_options: tuple[str, ...] = ()
+    tracks: tuple[str, ...] = ()
     copy_similarity: float = 0.98
+    max_share_turned_away: float = 0.03
 
     def recognizes(self, source: Source) -> bool:
-        """Whether an array, an image or some bytes look like one input of this kind."""
+        """Whether the content of a file, an array or an image is one input of this kind."""
 
     def is_batch(self, array: np.ndarray, spec: ModelInput) -> bool:
         """Whether an array that was given alone holds several inputs along its first axis."""
@@ -131,8 +136,12 @@ class Kind(Protocol):
         """What `scan` must know of a class, from some of its examples."""
         return None
 
-    def preview(self, source: Source, sampling_rate: int | None) -> Preview:
-        """The file for a page. A model would hear a signal at `sampling_rate`."""
+    def hands(self, source: Source, sightings: np.ndarray) -> list[Hand]:
+        """The hands that a model has found, in the file's own pixels."""
+        return []
+
+    def preview(self, source: Source, sampling_rate: int | None, hands: Sequence[Hand]) -> Preview:
+        """The file for a page, with any `hands`. A model would hear it at `sampling_rate`."""
         return Preview()
 
     def figures(

@@ -15,19 +15,37 @@ def register_kind(kind: Kind) -> None:
     KINDS[kind.name] = kind
 
 
-def kind_of(source: Source) -> str | None:
-    """The name of an input's kind: by a file's suffix, or else by the content."""
+def kinds_of(source: Source, wanted: str | None = None) -> list[str]:
+    """The names of the kinds that an input may be: by a file's suffix, and then by the content.
+
+    A video is a sound only if one is `wanted`. A damaged file may be any that its suffix allows.
+    """
     if isinstance(source, Stretch):
-        return kind_of(source.recording.source)
+        return kinds_of(source.recording.source, wanted)
     if isinstance(source, InMemory):
-        return next((name for name, kind in KINDS.items() if kind.recognizes(source)), None)
-    suffix = "." + source.name.rpartition(".")[2].lower() if "." in source.name else ""
-    return next((name for name, kind in KINDS.items() if suffix in kind.suffixes), None)
+        is_wanted = wanted is not None and KINDS[wanted].recognizes(source)
+        return [wanted] if wanted and is_wanted else _recognized(source, list(KINDS))
+    names = kinds_named(source.name)
+    if wanted in names:
+        return [wanted]
+    return names if len(names) < 2 else _recognized(source, names) or names
+
+
+def kind_of(source: Source, wanted: str | None = None) -> str | None:
+    """The first of `kinds_of`, if there is any."""
+    return next(iter(kinds_of(source, wanted)), None)
+
+
+def kinds_named(file_name: str) -> list[str]:
+    """The names of the kinds whose files have this suffix."""
+    suffix = "." + file_name.rpartition(".")[2].lower() if "." in file_name else ""
+    return [name for name, kind in KINDS.items() if suffix in kind.suffixes]
 
 
 def any_kind() -> str:
-    """Such as "sounds or pictures", for messages."""
-    return " or ".join(f"{name}s" for name in KINDS)
+    """Such as "sounds, pictures or videos", for messages."""
+    *others, last = (f"{name}s" for name in KINDS)
+    return f"{', '.join(others)} or {last}"
 
 
 def read_description(config: dict[str, Any]) -> Description:
@@ -39,3 +57,8 @@ def read_description(config: dict[str, Any]) -> Description:
     if kind not in KINDS:
         raise InputError(f"It takes {kind}s, and this keras_signclf reads only {any_kind()}.")
     return Description(tuple(fields.pop("class_names")), KINDS[kind].read_input(options), **fields)
+
+
+def _recognized(source: Source, names: list[str]) -> list[str]:
+    outermost_first = sorted(names, key=lambda name: not KINDS[name].tracks)
+    return next(([name] for name in outermost_first if KINDS[name].recognizes(source)), [])

@@ -2,38 +2,40 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from ..core.private import is_called_by_keras_export
 
 Tensor = Any
 Shape = tuple[Any, ...]
-Freeze = Callable[[Callable[[Tensor], Tensor], Tensor], Tensor]
+Skip = Callable[[Tensor, Callable[..., Tensor], Sequence[Tensor], Tensor], Tensor]
+"""A way to do what `where_needed` does."""
 
 register = keras.saving.register_keras_serializable("keras_signclf")
 _MAX_GRAPHS = 64
 _portable = ContextVar("portable", default=False)
-_freeze: ContextVar[Freeze | None] = ContextVar("freeze", default=None)
+_skip: ContextVar[Skip | None] = ContextVar("skip", default=None)
 
 
 @contextmanager
-def portable(freeze: Freeze | None = None) -> Iterator[None]:
+def portable(skip: Skip | None = None) -> Iterator[None]:
     """Within the block, layers use only operations that LiteRT and ONNX Runtime have.
 
-    A format that can skip a branch gives `freeze`, which calls a function with constant weights.
+    A format that can leave out needless work says how with `skip`.
     """
-    was_portable, earlier_freeze = _portable.set(True), _freeze.set(freeze)
+    was_portable, earlier_skip = _portable.set(True), _skip.set(skip)
     try:
         yield
     finally:
         _portable.reset(was_portable)
-        _freeze.reset(earlier_freeze)
+        _skip.reset(earlier_skip)
 
 
 def is_portable() -> bool:
@@ -88,23 +90,58 @@ def _as_shared_graph(function: Callable[..., Tensor], xla: bool) -> Callable[...
 
 
 def where_needed(
-    needed: Tensor, function: Callable[[Tensor], Tensor], inputs: Tensor, others: Tensor
+    needed: Tensor, function: Callable[..., Tensor], inputs: Sequence[Tensor], others: Tensor
 ) -> Tensor:
-    """Rows of `function(inputs)` where `needed`, else of `others`. Skips work when it can."""
+    """Rows of `function(*inputs)` where `needed`, else of `others`. Skips work when it can."""
     if is_fast():
-        import tensorflow as tf
-
-        rows = tf.where(needed)
-        return tf.cond(
-            tf.reduce_any(needed),
-            lambda: tf.tensor_scatter_nd_update(others, rows, function(tf.gather_nd(inputs, rows))),
+        return ops.cond(
+            ops.any(needed),
+            lambda: on_needed_rows(needed, function, inputs, others),
             lambda: others,
         )
-    if freeze := _freeze.get():
-        outputs = ops.cond(ops.any(needed), lambda: freeze(function, inputs), lambda: others)
-    else:
-        outputs = function(inputs)
-    return ops.where(ops.expand_dims(needed, 1), outputs, others)
+    if skip := _skip.get():
+        return skip(needed, function, inputs, others)
+    return ops.where(ops.expand_dims(needed, 1), function(*inputs), others)
+
+
+def on_needed_rows(
+    needed: Tensor, function: Callable[..., Tensor], inputs: Sequence[Tensor], others: Tensor
+) -> Tensor:
+    """`where_needed`, by calling `function` on a batch of only those rows."""
+    import tensorflow as tf
+
+    rows = tf.where(needed)
+    outputs = function(*(tf.gather(each, rows[:, 0]) for each in inputs))
+    return tf.tensor_scatter_nd_update(others, rows, outputs)
+
+
+def in_slots(
+    needed: Tensor,
+    function: Callable[[Tensor, Tensor], Tensor],
+    shared: Tensor,
+    slots: Tensor,
+    width: int,
+) -> Tensor:
+    """`function(shared, slots[:, n])` for each n, (batch, slots, width), or zeros if not `needed`.
+
+    `needed` is (batch, slots). Where rows can be skipped, all slots go through one call.
+    """
+    num_slots = slots.shape[1]
+    nothing = ops.expand_dims(ops.cast(needed, "float32"), 2) * np.zeros(width, "float32")
+    if not is_fast() and _skip.get() is not on_needed_rows:
+        outputs = [
+            where_needed(needed[:, n], function, (shared, slots[:, n]), nothing[:, n])
+            for n in range(num_slots)
+        ]
+        return ops.stack(outputs, axis=1)
+    owners = ops.repeat(ops.arange(ops.shape(shared)[0], dtype="int32"), num_slots)
+    outputs = where_needed(
+        ops.reshape(needed, (-1,)),
+        lambda rows, own: function(ops.take(shared, rows, axis=0), own),
+        (owners, ops.reshape(slots, (-1, *slots.shape[2:]))),
+        ops.reshape(nothing, (-1, width)),
+    )
+    return ops.reshape(outputs, (-1, num_slots, width))
 
 
 class Float32Layer(keras.layers.Layer):

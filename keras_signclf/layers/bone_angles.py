@@ -1,14 +1,13 @@
-"""The angles between a hand's bones."""
+"""The angles between a hand's bones, as models of formats 2 and 3 compute them."""
 
 import numpy as np
 from keras import ops
 
+from ..core.hand import BONES
 from .backend import Float32Layer, Shape, Tensor, register
 from .hand_features import NUM_DISTANCES, NUM_LANDMARKS, NUM_POOLED, PAIRS
 
-# Each finger has four bones, and its first starts at the wrist, landmark 0.
-_ENDS = np.arange(1, NUM_LANDMARKS)
-_STARTS = np.where(_ENDS % 4 == 1, 0, _ENDS - 1)
+_STARTS, _ENDS = np.transpose(BONES)
 _FIRST, _SECOND = np.triu_indices(len(_ENDS), 1)
 NUM_ANGLES = 2 * len(_FIRST)
 # Where the distance between two landmarks is, after a first column of zeros.

@@ -9,6 +9,7 @@ from .families.audio_combined import audio_combined
 from .families.audio_events import audio_events
 from .families.audio_pretrained import audio_pretrained
 from .families.audio_resnet import audio_resnet
+from .families.hand_motion import hand_motion
 from .families.hand_pretrained import hand_pretrained
 from .families.image_finetuned import image_finetuned
 from .families.image_pretrained import image_pretrained
@@ -24,6 +25,7 @@ __all__ = [
     "audio_pretrained",
     "audio_resnet",
     "classifier",
+    "hand_motion",
     "hand_pretrained",
     "image_finetuned",
     "image_pretrained",

@@ -69,7 +69,7 @@ class Role:
         joins: The families whose encoders this one has side by side. It is chosen if, on a sample,
             they do clearly better together.
         rival_below: It is tried when a linear head's accuracy is under this. It takes longer, and
-            learns what no frozen encoder has.
+            learns what no frozen encoder has. A family that found what it `looks_for` has no rival.
     """
 
     preference: int | None = None

@@ -59,7 +59,7 @@ def with_head(
     faint = keras.initializers.RandomNormal(stddev=1e-4)
     logits = output_layer(x, classes, dropout, kernel_initializer=faint)
     optimizer = head_optimizer(learning_rate, weight_decay)
-    return assemble(
+    model = assemble(
         inputs,
         logits,
         classes,
@@ -70,6 +70,9 @@ def with_head(
         can_find_nothing,
         familiarity_blocks,
     )
+    parts = Parts(model)
+    parts.describe(gives_hands=parts.signing_hands is not None)
+    return model
 
 
 def with_new_head(

@@ -8,8 +8,11 @@ import keras
 import numpy as np
 
 from ..core.description import Description
+from ..core.hand import NUM_HANDS, SIGHTING_SIZE
 from ..layers.answer import answer_layer
 from ..layers.backend import Tensor
+from ..layers.hand_finder import HandFinder
+from ..layers.signing_hands import SigningHands
 
 FROZEN = "frozen_features"
 """The name of the layer or network up to which a model does not learn, unless it is unfrozen."""
@@ -92,6 +95,31 @@ class Parts:
         """The layer that gives the logits of a linear head."""
         return self._layers[LOGITS]
 
+    @property
+    def hand_finder(self) -> HandFinder | None:
+        """The layer that finds the hands. Formats 1 to 3 have another."""
+        return self._in_backbone(HandFinder)
+
+    @property
+    def signing_hands(self) -> SigningHands | None:
+        """The layer that leaves out an idle hand."""
+        return self._in_backbone(SigningHands)
+
+    def with_sightings(self) -> keras.Model:
+        """The model, with the sightings of any hands after the probabilities."""
+        if not self.description.gives_hands:
+            return self.model
+        sightings = keras.tree.flatten(self.answer.input)[1][:, -NUM_HANDS * SIGHTING_SIZE :]
+        joined = keras.layers.Concatenate(dtype="float32")([self.model.outputs[0], sightings])
+        return keras.Model(self.model.inputs[0], joined)
+
+    def after_hand_finder(self) -> keras.Model:
+        """From the output of the `hand_finder` to the probabilities."""
+        found = keras.tree.flatten(self._in_backbone(HandFinder).output)[0]
+        hands = keras.Input(found.shape[1:])
+        features = keras.Model(found, self.backbone.outputs[0])(hands)
+        return keras.Model(hands, keras.Model(self._head_start(), self.model.outputs[0])(features))
+
     @cached_property
     def encoder(self) -> keras.Model:
         """From the input to what the head sees."""
@@ -138,6 +166,13 @@ class Parts:
     def _learning_start(self) -> Tensor:
         if FROZEN not in self._layers or self.is_unfrozen:
             return self.model.inputs[0]
+        return self._head_start()
+
+    def _in_backbone(self, kind: type) -> Any:
+        layers = self.backbone.layers if self.has_linear_head else ()
+        return next((layer for layer in layers if isinstance(layer, kind)), None)
+
+    def _head_start(self) -> Tensor:
         # A nested network's own `output` is the one inside it.
         layers = self.model.layers
         return layers[layers.index(self._layers[FROZEN]) + 1].input

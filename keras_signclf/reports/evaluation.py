@@ -226,11 +226,13 @@ class Evaluation(Result):
             else (example, f"{example.label}, {answer}")
             for example, answer, confidence in mistakes
         ]
-        if cards := cards_for(titled, self.input.sizes.get("sampling_rate")):
+        rate = self.input.sizes.get("sampling_rate")
+        outcomes = dict([*zip(self.examples, self.outcomes, strict=True), *self.unknowns])
+        if cards := cards_for(titled, rate, outcomes):
             page.galleries[f"The most confident mistakes ({len(cards)} of {len(mistakes)})"] = cards
         if self.unknowns:
             named = self._rejection.named_unknowns()
-            if cards := cards_for(named, self.input.sizes.get("sampling_rate")):
+            if cards := cards_for(named, rate, outcomes):
                 page.galleries[
                     f"Unknown inputs that got a class ({len(cards)} of {len(named)})"
                 ] = cards

@@ -6,14 +6,14 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Event:
-    """One sound in a recording.
+    """One sound or sign in a recording.
 
     Attributes:
         start: When it begins, in seconds.
         end: When it ends, in seconds.
         label: Its class.
         confidence: How sure the model is that it is an event, from 0 to 1.
-        path: The recording's file, or None for samples in memory and for live sound.
+        path: The recording's file, or None for an array, a microphone or a camera.
     """
 
     start: float
@@ -36,7 +36,7 @@ class WindowScores:
         end: When it ends, in seconds.
         confidence: How sure the model is that it holds an event, from 0 to 1.
         scores: The probability of each class. They are nearly equal where there is no event.
-        path: The recording's file, or None for samples in memory and for live sound.
+        path: The recording's file, or None for an array, a microphone or a camera.
     """
 
     start: float

@@ -3,12 +3,13 @@
 import base64
 import io
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ..core.example import Example
+from ..core.outcome import Outcome
 from ..core.writing import PathLike, write_text
 from ..kinds import KINDS
 from .blocks import Block
@@ -41,11 +42,20 @@ class Page:
     figures: dict[str, "Figure"] = field(default_factory=dict)
 
 
-def cards_for(titled: Iterable[tuple[Example, str]], sampling_rate: int | None) -> list[Card]:
-    """A card for each of the first examples, as many as a gallery has room for."""
+def cards_for(
+    titled: Iterable[tuple[Example, str]],
+    sampling_rate: int | None,
+    outcomes: Mapping[Example, Outcome] | None = None,
+) -> list[Card]:
+    """A card for each of the first examples, as many as a gallery has room for.
+
+    It shows the hands that were judged, if there are `outcomes`.
+    """
     cards, size = [], 0
     for example, title in islice(titled, _MAX_CARDS):
-        preview = KINDS[example.kind].preview(example.source, sampling_rate)
+        kind = KINDS[example.kind]
+        hands = kind.hands(example.source, outcomes[example].sightings) if outcomes else []
+        preview = kind.preview(example.source, sampling_rate, hands)
         picture = _data_url("image/jpeg", preview.picture) if preview.picture else None
         clips = {caption: _data_url("audio/mpeg", mp3) for caption, mp3 in preview.clips.items()}
         cards.append(Card(title, example.short_name, picture, clips))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from ..core.hand import Hand
 from ..core.outcome import Outcome
 
 
@@ -18,6 +19,8 @@ class Prediction:
         scores: The probability of each class. Those of an unknown input are nearly equal.
         reason: Why there is no answer: "unknown", "silent" or "no hand".
         error: Why the input could not be read.
+        hands: From a hand model, the hands that it judged in a photo, each with its `box`,
+            `landmarks` and `side`.
     """
 
     path: str | None
@@ -26,6 +29,7 @@ class Prediction:
     scores: dict[str, float] = field(default_factory=dict)
     reason: str | None = None
     error: str | None = None
+    hands: list[Hand] = field(default_factory=list)
 
     @classmethod
     def of(

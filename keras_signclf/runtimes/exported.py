@@ -31,7 +31,7 @@ class ExportedModel:
 
     Attributes:
         description: What the model says about itself.
-        run: From float32 (batch, ...) to probabilities, (batch, classes).
+        run: From float32 (batch, ...) to rows of probabilities, followed by any sightings.
         name: What messages call it.
     """
 
@@ -40,7 +40,7 @@ class ExportedModel:
     name: str
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        return self.run(np.asarray(inputs, np.float32))
+        return self.run(np.asarray(inputs, np.float32))[:, : len(self.description.class_names)]
 
 
 def open_litert(content: bytes, name: str) -> ExportedModel:
@@ -66,12 +66,12 @@ def open_onnx(content: bytes, name: str) -> ExportedModel:
 
 
 def litert_function(content: bytes) -> Run:
-    """Runs any LiteRT model of one input and one output."""
+    """Runs any LiteRT model of one input."""
     runtime = import_extra("ai_edge_litert.interpreter", "litert")
     # Given a path, it would keep the file mapped, and Windows cannot replace such a file.
     num_threads = min(_MAX_LITERT_THREADS, os.cpu_count() or 1)
     interpreter = runtime.Interpreter(model_content=content, num_threads=num_threads)
-    (source,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
+    (source,), results = interpreter.get_input_details(), interpreter.get_output_details()
     lock = threading.Lock()  # An interpreter holds one batch at a time.
 
     def run(batch: np.ndarray) -> np.ndarray:
@@ -86,13 +86,13 @@ def litert_function(content: bytes) -> Run:
             interpreter.allocate_tensors()
             interpreter.set_tensor(source["index"], batch)
             interpreter.invoke()
-            return interpreter.get_tensor(result["index"])
+            return _side_by_side([interpreter.get_tensor(each["index"]) for each in results])
 
     return run
 
 
 def onnx_function(content: bytes) -> Run:
-    """Runs any ONNX model of one input and one output."""
+    """Runs any ONNX model of one input."""
     return _onnx_session(content)[0]
 
 
@@ -101,7 +101,14 @@ def _onnx_session(content: bytes) -> tuple[Run, dict[str, str]]:
     # From bytes, the model cannot refer to other files.
     session = runtime.InferenceSession(content, providers=["CPUExecutionProvider"])
     name, metadata = session.get_inputs()[0].name, session.get_modelmeta().custom_metadata_map
-    return lambda batch: session.run(None, {name: batch})[0], metadata
+    return lambda batch: _side_by_side(session.run(None, {name: batch})), metadata
+
+
+def _side_by_side(outputs: list[np.ndarray]) -> np.ndarray:
+    first, *others = outputs
+    return (
+        np.hstack([first, *(each.reshape(len(each), -1) for each in others)]) if others else first
+    )
 
 
 def _verify(content: bytes, checksum: str) -> None:

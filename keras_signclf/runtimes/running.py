@@ -24,7 +24,7 @@ NUM_THREADS = 2
 Classified = tuple[np.ndarray, Outcome]
 """A decoded input, and what the model made of it."""
 
-_traced: weakref.WeakKeyDictionary[Any, tuple[Description, Run]] = weakref.WeakKeyDictionary()
+_traced: weakref.WeakKeyDictionary[Any, tuple[Description, Run, Any]] = weakref.WeakKeyDictionary()
 
 
 def classifier_for(
@@ -83,38 +83,46 @@ def num_threads_for(model: LoadedModel) -> int:
 
 def _explained(error: UnreadableFile, source: Source, wanted: str) -> UnreadableFile:
     is_array = isinstance(source, InMemory) and isinstance(source.value, np.ndarray)
-    if is_array or (kind := kind_of(source)) in (None, wanted):
+    if is_array or (kind := kind_of(source, wanted)) in (None, wanted):
         return error
     return UnreadableFile(source, f"it is a {kind}. Give this model a {wanted}.")
 
 
 def runner(model: LoadedModel, description: Description) -> Run:
-    """The function that runs `model`. A Keras model is traced once for each description."""
+    """The function that gives the rows that `Description.outcome` reads.
+
+    A Keras model is traced once for each description.
+    """
     if isinstance(model, ExportedModel):
-        return model
+        return lambda batch: model.run(np.asarray(batch, np.float32))
     if model not in _traced or _traced[model][0] is not description:
-        _traced[model] = description, trace(model)
+        from ..models.parts import Parts
+
+        network = Parts(model).with_sightings()
+        # A graph refers to its network weakly, and this one shares only the model's layers.
+        _traced[model] = description, trace(network), None if network is model else network
     # The graph refers to the model weakly. This keeps it alive for as long as it may be run.
     return lambda batch: _traced[model][1](batch)
 
 
 def trace(model: Any) -> Run:
     """A Keras model as one graph. `Model.predict` sets up a whole pipeline on every call."""
-    import keras
-
     reference = weakref.proxy(model)  # The cache above must not keep the model alive.
+    return trace_function(lambda x: reference(x, training=False), model.inputs[0].shape[1:])
 
-    def call(batch: Any) -> Any:
-        return reference(batch, training=False)
+
+def trace_function(function: Callable[..., Any], *shapes: Any) -> Callable[..., np.ndarray]:
+    """A function of batches of float32 tensors, whose other axes have `shapes`, as one graph."""
+    import keras
 
     if keras.backend.backend() == "tensorflow":
         import tensorflow as tf
 
-        signature = [tf.TensorSpec(model.inputs[0].shape, tf.float32)]
-        call = tf.function(call, input_signature=signature, autograph=False)
+        signature = [tf.TensorSpec((None, *shape), tf.float32) for shape in shapes]
+        function = tf.function(function, input_signature=signature, autograph=False)
 
-    def run(batch: np.ndarray) -> np.ndarray:
-        outputs = keras.ops.convert_to_numpy(call(np.asarray(batch, np.float32)))
-        return outputs.astype(np.float32, copy=False)
+    def run(*batches: np.ndarray) -> np.ndarray:
+        outputs = function(*(np.asarray(batch, np.float32) for batch in batches))
+        return keras.ops.convert_to_numpy(outputs).astype(np.float32, copy=False)
 
     return run

@@ -1,6 +1,6 @@
 """Examples decoded once for a model's input."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -15,6 +15,7 @@ from ..core.parallel import read_all
 from ..kinds import KINDS
 from .copies import components, copy_sets, same_key_pairs
 from .hashes import hashes_of
+from .photo_labels import original_of
 from .store import Store
 
 Value = TypeVar("Value")
@@ -29,6 +30,7 @@ class Decoded:
         digests: The SHA-256 of each.
         fingerprints: (examples, size), alike for near copies.
         copies: A number for each example, equal for exact and near copies.
+        originals: For each example that was made from another file, what identifies that.
     """
 
     examples: list[Example]
@@ -37,6 +39,7 @@ class Decoded:
     digests: list[str]
     fingerprints: np.ndarray
     copies: np.ndarray
+    originals: Sequence[Hashable | None]
 
     def batch(self, indices: Iterable[int]) -> np.ndarray:
         """These examples as a model takes them."""
@@ -54,8 +57,8 @@ class Decoded:
     @cached_property
     def units(self) -> np.ndarray:
         """A number for each example. A split never separates examples with equal numbers."""
-        same_group = same_key_pairs(map(_group_of, self.examples))
-        return components(len(self.examples), same_key_pairs(self.copies.tolist()), same_group)
+        keys = self.copies.tolist(), self.originals, map(_group_of, self.examples)
+        return components(len(self.examples), *map(same_key_pairs, keys))
 
     def for_input(self, other: ModelInput) -> "Decoded":
         """The same examples for another model, decoded again only if it needs more detail."""
@@ -90,7 +93,9 @@ def decode(examples: Sequence[Example], spec: ModelInput, skip_bad: bool = False
     stacked = np.stack(fingerprints)
     labels = [example.label for example in readable]
     copies = copy_sets(digests, stacked, KINDS[spec.kind].copy_similarity, labels)
-    return Decoded(readable, spec, arrays, digests, stacked, copies)
+    return Decoded(
+        readable, spec, arrays, digests, stacked, copies, list(map(original_of, readable))
+    )
 
 
 def decode_sources(

@@ -1,6 +1,7 @@
 """Every form of labelled data, turned into one list of examples."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,17 +11,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from ..core import progress
-from ..core.errors import HasNoLabels, InputError
+from ..core.errors import HasNoLabels, InputError, WrongKind
 from ..core.example import Example, InMemory, Stretch, clean_label, is_background
 from ..core.writing import PathLike
-from ..kinds import KINDS, kind_of
+from ..kinds import KINDS, kind_of, kinds_named, kinds_of
+from ..kinds.picture.input import ImageInput
 from ..kinds.registry import any_kind
 from .annotations import annotated_examples, num_files
 from .datasets import is_dataset, read_dataset
 from .folders import read_folder
 from .hdf5 import HDF5_SUFFIXES, read_hdf5
-from .listing import holds_files
+from .listing import holds_files, list_files
 from .patterns import match_name
+from .photo_labels import read_photo_labels
 from .rows import Row, as_source, read_rows
 from .sidecars import read_annotated
 from .tables import TABLE_SUFFIXES, is_table, read_csv, read_table
@@ -74,11 +77,18 @@ def find_examples(
         item if isinstance(item, Example) else _example(item, where, number, kind, sampling_rate)
         for number, item in enumerate(found)
     ]
-    kind = kind or examples[0].kind
-    for example in examples:
-        if example.kind != kind:
-            raise InputError(f"{example.name} is a {example.kind}, but {kind}s are needed here.")
+    kind = kind or Counter(example.kind for example in examples).most_common(1)[0][0]
+    for number, example in enumerate(examples):
+        if example.kind != kind and kind not in kinds_of(example.source):
+            raise WrongKind(f"{example.name} is a {example.kind}, but {kind}s are needed here.")
+        if example.kind != kind:  # It is damaged, which decoding will say.
+            examples[number] = replace(example, kind=kind)
     spans = [item.span if isinstance(item, Row) else None for item in found]
+    if any(spans) and KINDS[kind].tracks:
+        raise InputError(
+            f"{where} gives times in {kind}s, and a {kind} model needs a file for each example. "
+            "Cut them into class folders or, for their sound, add --model audio_pretrained."
+        )
     if any(spans):
         examples = annotated_examples(examples, spans)
     if known_classes:
@@ -128,16 +138,22 @@ def _read_path(
 ) -> list[Example] | list[Row]:
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
-    may_be_annotated = labels is None and (holds_files(path) or kind_of(path))
-    if may_be_annotated and (rows := read_annotated(path, known)):
-        return rows
-    if holds_files(path):
+    is_collection = holds_files(path)
+    files = list_files(path) if is_collection else []
+    if labels is None and (is_collection or kinds_named(path.name)):
+        if rows := read_annotated(path, files, known):
+            return rows
+        if kind in (None, ImageInput.kind) and (rows := read_photo_labels(path, files, known)):
+            return rows
+    if is_collection:
         try:
-            return read_folder(path, labels, groups, kind, known)
+            return read_folder(path, files, labels, groups, kind, known)
         except HasNoLabels:
             if rows := _read_own_table(path):
                 return rows
             raise
+    if path.suffix.lower() in (".yaml", ".yml"):  # YOLO's own tools take this file.
+        return _read_path(path.parent, labels, groups, kind, known)
     if path.suffix.lower() in HDF5_SUFFIXES:
         return read_rows(read_hdf5(path))
     if path.suffix.lower() in TABLE_SUFFIXES:
@@ -167,8 +183,7 @@ def _read_own_table(folder: Path) -> list[Row]:
 
 def _example(row: Row, where: str, number: int, kind: str | None, rate: int | None) -> Example:
     source = as_source(row.input, f"{where}[{number}]", rate)
-    is_wanted = kind and isinstance(source, InMemory) and KINDS[kind].recognizes(source)
-    found: Any = kind if is_wanted else kind_of(source)
+    found = kind_of(source, kind)
     if found is None and isinstance(source, Path) and not source.exists():
         raise InputError(f"{where} lists {source}, and there is no such file. Check the path.")
     if found is None:

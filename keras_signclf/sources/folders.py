@@ -1,6 +1,6 @@
 """Labelled files in a folder or an archive: a folder for each class, or a pattern in the names."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,9 +8,9 @@ from pathlib import Path
 from ..core import progress
 from ..core.errors import HasNoLabels, InputError
 from ..core.example import Example, Source, clean_label, natural_order
-from ..kinds import kind_of
+from ..kinds import kinds_of
 from ..kinds.registry import any_kind
-from .listing import ListedFile, list_files
+from .listing import ListedFile
 from .nesting import class_depth
 from .parts import Folders, take_out_parts
 from .patterns import match_name, suggest_labels
@@ -21,13 +21,14 @@ _MIN_SHARE_NESTED = 0.9
 
 def read_folder(
     root: Path,
+    files: list[ListedFile],
     labels: str | None,
     groups: str | None,
     kind: str | None,
     known_classes: Collection[str],
 ) -> list[Example]:
-    """The examples in `root`. `labels` and `groups` are the user's patterns."""
-    kind, files = files_of_one_kind(root, kind)
+    """The examples among the `files` of `root`. `labels` and `groups` are the user's patterns."""
+    kind, files = _files_of_one_kind(root, files, kind)
     places = _unwrap([tuple(map(clean_label, file.place[:-1])) for file in files], known_classes)
     located = take_out_parts(places, known_classes, labels is not None)
     examples, class_folders, loose = [], [], []
@@ -53,12 +54,14 @@ def read_folder(
     return _with_nesting(examples, _unwrap(class_folders, known_classes), groups, known_classes)
 
 
-def files_of_one_kind(root: Path, kind: str | None) -> tuple[str, list[ListedFile]]:
+def _files_of_one_kind(
+    root: Path, files: list[ListedFile], kind: str | None
+) -> tuple[str, list[ListedFile]]:
     """The files of `kind` if there are any, or else of the kind that most files have."""
-    by_kind: dict[str | None, list[ListedFile]] = defaultdict(list)
-    for file in list_files(root):
-        by_kind[kind_of(file.source)].append(file)
-    counts = Counter({name: len(files) for name, files in by_kind.items() if name})
+    kinds = {file: kinds_of(file.source, kind) for file in files}
+    # A damaged file that could be of two kinds counts only if no other file says which.
+    counts = Counter(names[0] for names in kinds.values() if len(names) == 1)
+    counts = counts or Counter(names[0] for names in kinds.values() if names)
     if not counts:
         raise InputError(f"{root} holds no {any_kind()}. Check the path.")
     commonest, count = counts.most_common(1)[0]
@@ -66,9 +69,9 @@ def files_of_one_kind(root: Path, kind: str | None) -> tuple[str, list[ListedFil
         mix = " and ".join(progress.counted(count, name) for name, count in counts.items())
         raise InputError(f"{root} holds {mix}. A model takes one kind: move the others away.")
     wanted = kind if kind and kind in counts else commonest
-    others = [file.source for name, files in by_kind.items() if name != wanted for file in files]
+    others = [file.source for file in files if wanted not in kinds[file]]
     _note_left_out(others, f"other than {wanted}s")
-    return wanted, by_kind[wanted]
+    return wanted, [file for file in files if wanted in kinds[file]]
 
 
 def _unwrap(places: list[Folders], known_classes: Collection[str]) -> list[Folders]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from ..core.errors import InputError
-from ..kinds import kind_of
+from ..kinds import kinds_named
 from .listing import list_files
 from .parts import part_named
 
@@ -53,7 +53,7 @@ class Locator:
         """Each file with its path with and without the suffix, under its name in both ways."""
         index = defaultdict(list)
         for file in list_files(self._folder):
-            if kind_of(file.source):
+            if kinds_named(file.source.name):
                 whole = PurePosixPath(_comparable("/".join(file.place)))
                 entry = self._folder.joinpath(*file.place), (str(whole), str(whole.with_suffix("")))
                 index[whole.name].append(entry)

@@ -9,8 +9,8 @@ from pathlib import Path
 from ..core import progress
 from ..core.errors import InputError
 from ..core.example import BACKGROUND, Source, clean_label, is_background, open_file
-from ..kinds import KINDS, kind_of
-from .listing import ListedFile, list_files
+from ..kinds import KINDS, kinds_named
+from .listing import ListedFile, holds_files
 from .parts import take_out_parts
 from .rows import Row
 from .tables import plain_names, refuse_case_variants, text_lines
@@ -33,9 +33,11 @@ _BYTES_LOOKED_AT = 4096
 _MIN_SHARE_ANNOTATED = 0.5
 
 
-def read_annotated(path: Path, known_classes: Collection[str]) -> list[Row]:
+def read_annotated(
+    path: Path, files: list[ListedFile], known_classes: Collection[str]
+) -> list[Row]:
     """The rows of a folder of annotated recordings, or of one. Nothing if `path` is neither."""
-    files = _files_beside(path) if kind_of(path) else list_files(path)
+    files = files if holds_files(path) else _files_beside(path)
     sidecars: dict[tuple[tuple[str, ...], str], list[Source]] = defaultdict(list)
     for file in files:
         stem, count = _ENDING.subn("", _comparable(file.place[-1]))
@@ -50,7 +52,7 @@ def read_annotated(path: Path, known_classes: Collection[str]) -> list[Row]:
             for source in sidecars[file.place[:-1], name]
         ]
         for file in files
-        if (kind := kind_of(file.source)) and "duration" in KINDS[kind].size_options
+        if any("duration" in KINDS[kind].size_options for kind in kinds_named(file.source.name))
     }
     if not _are_annotated(recordings):
         return []
@@ -73,7 +75,7 @@ def read_annotated(path: Path, known_classes: Collection[str]) -> list[Row]:
 
 
 def _files_beside(recording: Path) -> list[ListedFile]:
-    texts = [path for path in sorted(recording.parent.iterdir()) if not kind_of(path)]
+    texts = [path for path in sorted(recording.parent.iterdir()) if not kinds_named(path.name)]
     return [ListedFile(path, (path.name,)) for path in (recording, *texts) if path.is_file()]
 
 

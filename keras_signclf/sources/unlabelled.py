@@ -11,7 +11,7 @@ from ..core.description import ModelInput
 from ..core.errors import InputError
 from ..core.example import Source
 from ..core.writing import PathLike
-from ..kinds import KINDS, kind_of
+from ..kinds import KINDS, kinds_named
 from .datasets import dataset_batches, is_dataset
 from .listing import holds_files, list_files
 from .rows import as_source, is_one_input
@@ -63,7 +63,9 @@ def _items(inputs: Any, spec: ModelInput) -> Iterable[Any]:
 
 
 def _files_in(folder: Path, kind: str) -> list[Source]:
-    files: list[Source] = [f.source for f in list_files(folder) if kind_of(f.source) == kind]
+    files: list[Source] = [
+        f.source for f in list_files(folder) if kind in kinds_named(f.source.name)
+    ]
     if not files:
         raise InputError(f"{folder} holds no {kind}s, which this model takes.")
     return files

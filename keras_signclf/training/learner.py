@@ -13,6 +13,7 @@ from keras import ops
 
 from ..core import progress
 from ..core.errors import InputError
+from ..core.hand import NUM_HANDS, SIGHTING_SIZE
 from ..core.outcome import Outcome
 from ..models.family import Recipe
 from ..models.parts import Parts
@@ -22,6 +23,7 @@ from .batches import training_batches
 from .calibration import cross_entropy
 from .callbacks import RATE_CALLBACKS, AddLogs, Advance, CosineSchedule, ForWholeModel
 from .features import Features
+from .idle_hands import without_idle_hands
 from .statistics import set_statistics
 from .variations import add_variations
 
@@ -147,15 +149,19 @@ class Learner:
 
     def outcomes(self, indices: np.ndarray) -> list[Outcome]:
         """What `predict` would make of these examples, from the features at hand."""
-        chunks = self.features.chunks(indices)
-        return [outcome for chunk, rows in chunks for outcome in self.outcomes_of(chunk, rows)]
+        outcomes = []
+        for chunk, rows in self.features.chunks(indices):
+            if self.is_linear and self.parts.signing_hands:
+                rows = without_idle_hands(self.features, chunk, rows)
+            outcomes += self.outcomes_of(chunk, rows)
+        return outcomes
 
     def outcomes_of(self, indices: np.ndarray, rows: np.ndarray) -> list[Outcome]:
         """The same, from given features of these examples."""
         decoded = self.features.data.arrays.take(indices)
-        return list(map(self.parts.description.outcome, decoded, self._probabilities(rows)))
+        return list(map(self.parts.description.outcome, decoded, self._outputs(rows)))
 
-    def _probabilities(self, rows: np.ndarray) -> np.ndarray:
+    def _outputs(self, rows: np.ndarray) -> np.ndarray:
         if self.parts.is_unfrozen:  # The rows are raw inputs.
             return runner(self.parts.model, self.parts.description)(rows)
         if self.is_linear:
@@ -164,7 +170,10 @@ class Learner:
             num_classes = len(self.parts.description.class_names)
             logits, features = np.hsplit(self._with_features[1](rows), [num_classes])
         inputs = [logits] if self.parts.answer_features is None else [logits, features]
-        return ops.convert_to_numpy(self.parts.answer(*map(ops.convert_to_tensor, inputs)))
+        outputs = ops.convert_to_numpy(self.parts.answer(*map(ops.convert_to_tensor, inputs)))
+        if self.parts.description.gives_hands:
+            return np.hstack([outputs, features[:, -NUM_HANDS * SIGHTING_SIZE :]])
+        return outputs
 
     @cached_property
     def _with_features(self) -> tuple[keras.Model, Run]:

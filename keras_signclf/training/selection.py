@@ -56,7 +56,9 @@ class Selector:
             *reason,
             f"it gets {scores.accuracy:.0%} right on blocks held out of the training files",
         ]
-        for family in self._families:
+        # A rival that sees the whole scene may win on these people, and fail on any others.
+        has_subject = FAMILIES[learner.parts.family_name].role.looks_for is not None
+        for family in () if has_subject else self._families:
             if scores.accuracy < family.role.rival_below and (rival := self._available(family)):
                 if better := self._if_clearly_better(rival, learner, scores, training):
                     return better

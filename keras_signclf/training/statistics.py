@@ -49,6 +49,7 @@ def set_statistics(
     weights = ops.convert_to_numpy(layer.gamma)
     mean, scale = relevance_scaling(features, indices, labels, weights)
     layer.moving_mean.assign(mean)
-    layer.moving_variance.assign(np.maximum((weights / scale) ** 2 - layer.epsilon, 0))
+    deviation = np.divide(weights, scale, out=np.ones_like(scale), where=scale > 0)
+    layer.moving_variance.assign(np.maximum(deviation**2 - layer.epsilon, 0))
     if isinstance(layer, Standardize):  # A later `fit` must not undo this.
         layer.num_examples.assign(Standardize.ENOUGH_EXAMPLES)

@@ -1,6 +1,7 @@
 """The data of one training, decoded once, and the models that are built for it."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import keras
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..core import progress
 from ..core.description import ModelInput
-from ..core.errors import InputError
+from ..core.errors import InputError, WrongKind
 from ..core.example import InMemory, classes_of
 from ..core.progress import counted
 from ..core.sampling import evenly_spaced
@@ -34,7 +35,8 @@ _MAX_FILES_SIZED = 1000
 class Task:
     """Finds the examples in `data`, and builds learners on them.
 
-    The files are decoded when the first learner is built, for its input.
+    The files are decoded when the first learner is built, for its input. The `model` that the
+    user asked for decides whether a video stands for its pictures or its sound.
 
     Attributes:
         options: The user's choices.
@@ -43,15 +45,22 @@ class Task:
         fraction: The share of the examples that is still to be held out.
     """
 
-    def __init__(self, data: Data, validation: Validation, options: Options) -> None:
+    def __init__(
+        self, data: Data, validation: Validation, options: Options, model: str | keras.Model
+    ) -> None:
         self.options, self._where = options, name_of(data)
-        self._examples, self.fraction = find_training_examples(
+        find = partial(
+            find_training_examples,
             data,
             validation,
             labels=options.labels,
             groups=options.groups,
             sampling_rate=options.sampling_rate,
         )
+        try:
+            self._examples, self.fraction = find(kind=_kind_asked_for(model, options))
+        except WrongKind:  # A later message names the models that suit the data.
+            self._examples, self.fraction = find()
         self.kind = KINDS[self._examples[0].kind]
         self.class_names = classes_of(self._examples)
         if set(dataset_classes(data)) == set(self.class_names):
@@ -112,6 +121,8 @@ class Task:
         parts = Parts(model)
         self._check_kind(parts.description.input.kind, parts.family_name)
         self._check_sizes(parts.description.input)
+        if parts.signing_hands:
+            parts.signing_hands.forget()
         own = parts.description.class_names
         are_other_names = len(own) == len(self.class_names) and set(own) != set(self.class_names)
         if are_numbered(own) and are_other_names:
@@ -151,6 +162,16 @@ class Task:
             if lost := set(self.class_names) - set(classes_of(self._decoded.examples)):
                 raise InputError(f'No file of the class "{min(lost)}" is readable. Fix or drop it.')
         return self._decoded.for_input(spec)
+
+
+def _kind_asked_for(model: str | keras.Model, options: Options) -> str | None:
+    """The model's kind, or else the only one that the given sizes apply to."""
+    if not isinstance(model, str):
+        return Parts(model).description.input.kind
+    if model in FAMILIES:
+        return FAMILIES[model].kind
+    kinds = [name for name, kind in KINDS.items() if options.sizes.keys() & set(kind.size_options)]
+    return kinds[0] if len(kinds) == 1 else None
 
 
 def label_conflicts(data: Decoded) -> str | None:

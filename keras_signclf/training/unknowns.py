@@ -11,6 +11,7 @@ from scipy.special import expit, softmax
 
 from ..core.example import Stretch, is_background
 from ..core.sampling import balanced_sample
+from ..kinds import KINDS
 from ..layers.answer import Familiarity, known_share
 from ..sources.folds import block_folds
 from .features import NO_EXAMPLE, Features
@@ -24,7 +25,7 @@ _NUM_CENTRES, _MAX_CENTRE_VALUES = (128, 256), 2_500_000
 _NUM_FOLDS, _NUM_CLASS_GROUPS = 4, 5
 _KNOWN_WEIGHT = 3  # Turning away a right answer is this much worse than naming an unknown.
 _SCORE_NOISE = 0.03
-_MAX_THRESHOLD, _MAX_SHARE_LOST = 0.85, 0.06
+_MAX_THRESHOLD = 0.85
 _SHARE_CONFUSED, _CONFUSIONS_BY_CHANCE = 0.05, 3
 _SHARE_TOO_ALIKE = 0.25
 _SHARE_UNDECIDED, _UNKNOWN_THRESHOLDS = 0.02, (0.5, 0.98)
@@ -79,7 +80,8 @@ def fit_unknowns(learner: Learner, training: np.ndarray, out_of_fold: OutOfFold)
     credit = _credit(held_out[rows.is_judged & is_known], rows.labels[rows.is_judged & is_known])
     is_right = rows.is_judged & (held_out.argmax(axis=1) == rows.labels)
     scores = (held_out @ credit).max(axis=1)
-    threshold = _best_threshold(scores[is_right], _unknown_scores(basis, rows, scores))
+    max_lost = KINDS[features.data.input.kind].max_share_turned_away
+    threshold = _best_threshold(scores[is_right], _unknown_scores(basis, rows, scores), max_lost)
 
     solution = basis.fit(rows.is_used)
     arrays = (mean, scale, vectors.T @ solution.members, solution.weights @ credit, threshold)
@@ -161,11 +163,11 @@ def _unknown_scores(basis: RadialBasis, rows: _Rows, held_out: np.ndarray) -> np
     return scores.max(axis=1)[is_known & ~rows.is_varied]
 
 
-def _best_threshold(known: np.ndarray, unknown: np.ndarray) -> float:
+def _best_threshold(known: np.ndarray, unknown: np.ndarray, max_lost: float) -> float:
     """Scores count as blurred, which puts the threshold in the middle of any gap between them."""
     if not len(known):
         return 0.0
-    highest = np.clip(np.quantile(known, _MAX_SHARE_LOST), 0, _MAX_THRESHOLD)
+    highest = np.clip(np.quantile(known, max_lost), 0, _MAX_THRESHOLD)
     candidates = np.linspace(0, highest, 200)[:, None]
     lost = expit((candidates - known) / _SCORE_NOISE).mean(axis=1)
     let_through = expit((unknown - candidates) / _SCORE_NOISE).mean(axis=1)

@@ -8,7 +8,7 @@ from ..core.description import check_version
 from ..core.errors import InputError
 from ..core.writing import write_text
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 PROJECT = "signclf_search"
 _RECORD = Path(PROJECT, "search.json")
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from keras_tuner import HyperParameters
 
 from ..core import progress
@@ -23,8 +22,9 @@ from ..training.learner import Learner
 from ..training.out_of_fold import learnable
 from ..training.selection import AUTO, Selection, Selector
 from ..training.task import Task
-from .directory import claim_directory, stored_setup
+from .directory import FORMAT_VERSION, claim_directory, stored_setup
 from .format_1 import with_copies_of_format_1
+from .format_2 import as_recorded_in_format_2
 from .spaces import declare_settings
 from .trials import Trials
 from .tuner import ORACLES, SETUP, Tuner, is_worker, make_oracle
@@ -59,18 +59,23 @@ class Search:
                 f"Expected `tuner` to be one of {', '.join(ORACLES)}, got {self.tuner!r}."
             )
 
+    def stored_family(self, model: str) -> str:
+        """In place of "auto", the family that a resumed search chose."""
+        return self._stored().get("model", [model])[0] if model == AUTO else model
+
     def select(self, task: Task, model: str) -> tuple[Selection, Split]:
         """The family to search, and the split. A resumed search keeps those that it had."""
         # Another release may have sized the model's input otherwise, and chosen another family.
-        name, *shape, rate = self._stored().get("model", [None, 0])
+        _, *shape, rate = self._stored().get("model", [None, 0])
         if rate and "duration" in task.kind.size_options:
             task.options = replace(
                 task.options,
                 sampling_rate=task.options.sampling_rate or rate,
                 duration=task.options.duration or shape[0] / rate,
             )
-        earlier = FAMILIES.get(name)
-        if model == AUTO and earlier and earlier.kind == task.kind.name:
+        elif shape and "image_size" in task.kind.size_options and not task.options.image_size:
+            task.options = replace(task.options, image_size=shape[-3:-1])
+        if (earlier := FAMILIES.get(self.stored_family(model))) and earlier.kind == task.kind.name:
             model = earlier.name
         selector = Selector(task, model)
         sides = split(
@@ -83,9 +88,12 @@ class Search:
         family, options = FAMILIES[learner.parts.family_name], task.options
         space = self._space(family, options.batch_size)
         learner.prepare(sides.training)
-        trials = Trials(task, learner, *self._sides_to_compare_on(learner, sides, options.seed))
+        compared = self._sides_to_compare_on(learner, sides, options.seed)
+        trials = Trials(task, learner, learnable(learner, compared.training), compared.validation)
+        if self._format < 3:
+            compared = as_recorded_in_format_2(learner, compared)
         with self._folder() as folder:
-            finished = self._run_trials(trials, space, folder)
+            finished = self._run_trials(trials, compared, space, folder)
         if is_worker():
             return None
         if not finished or finished[0].error:
@@ -101,19 +109,22 @@ class Search:
             return {}
         return stored_setup(Path(self.directory)) or {}
 
-    def _to_split(self, data: Decoded) -> Decoded:
-        is_format_1 = self._stored().get("format_version") == 1
-        return with_copies_of_format_1(data) if is_format_1 else data
+    @property
+    def _format(self) -> int:
+        return self._stored().get("format_version", FORMAT_VERSION)
 
-    def _sides_to_compare_on(
-        self, learner: Learner, sides: Split, seed: int
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _to_split(self, data: Decoded) -> Decoded:
+        if self._format < 3:
+            data = replace(data, originals=())
+        return with_copies_of_format_1(data) if self._format == 1 else data
+
+    def _sides_to_compare_on(self, learner: Learner, sides: Split, seed: int) -> Split:
         if not len(sides.validation):
             data = self._to_split(learner.features.data)
             sides = random_split(data, sides.training, DEFAULT_FRACTION, seed)
         if not len(sides.validation):
             raise InputError(f"A search needs files to compare its trials on. {sides.caveat}")
-        return learnable(learner, sides.training), sides.validation
+        return sides
 
     def _space(self, family: Family, batch_size: int | None) -> HyperParameters:
         space = self.hyperparameters.copy() if self.hyperparameters else HyperParameters()
@@ -135,12 +146,14 @@ class Search:
         with using_temporary_folder(), tempfile.TemporaryDirectory() as scratch:
             yield Path(scratch)
 
-    def _run_trials(self, trials: Trials, space: HyperParameters, folder: Path) -> list[Trial]:
+    def _run_trials(
+        self, trials: Trials, sides: Split, space: HyperParameters, folder: Path
+    ) -> list[Trial]:
         learner, options = trials.learner, trials.task.options
         kind = self.tuner or ("random" if learner.is_linear else "bayesian")
         max_trials = self.max_trials or (None if kind == "hyperband" else _DEFAULT_TRIALS)
-        epochs = options.epochs or learner.recipe.epochs_for(len(trials.training))
-        setup = _setup(trials, space, kind, epochs)
+        epochs = options.epochs or learner.recipe.epochs_for(len(sides.training))
+        setup = _setup(trials, sides, space, kind, epochs)
         claim_directory(folder, setup)
         space = space.copy()
         space.Fixed(SETUP, _digest(setup))
@@ -163,16 +176,18 @@ class Search:
         return [] if is_worker() else tuner.trials()
 
 
-def _setup(trials: Trials, space: HyperParameters, kind: str, epochs: int) -> dict[str, Any]:
+def _setup(
+    trials: Trials, sides: Split, space: HyperParameters, kind: str, epochs: int
+) -> dict[str, Any]:
     """All that two runs must share for their trials to be comparable."""
     data = trials.learner.features.data
-    sides = [
+    files = [
         [(data.digests[index], data.examples[index].label) for index in side]
-        for side in (trials.training, trials.held_out)
+        for side in (sides.training, sides.validation)
     ]
     rate = data.input.sizes.get("sampling_rate", 0)
     return {
-        "data or split": _digest(sides),
+        "data or split": _digest(files),
         "model": [trials.learner.parts.family_name, *data.input.shape, rate],
         "search space": _digest(space.get_config()["space"]),
         "tuner": kind,

@@ -76,7 +76,7 @@ def cross_validate(
         epochs, batch_size, sampling_rate, duration, image_size, labels, groups, skip_bad, seed
     )
     with progress.verbosity(verbose):
-        selector = Selector(Task(data, 0, options), model)
+        selector = Selector(Task(data, 0, options, model), model)
         features, scores = selector.first.features, []
         held_out = stratified_folds(features.data, folds, seed)
         if conflicts := label_conflicts(features.data):

@@ -1,11 +1,13 @@
 """`evaluate`."""
 
 from dataclasses import replace
+from typing import cast
 
 from ..core import progress
 from ..core.errors import InputError
 from ..core.writing import PathLike, check_output
-from ..detection.recordings import listener_for
+from ..detection.detectors import detector_for
+from ..detection.hearing import SoundDetector
 from ..detection.scoring import score_events
 from ..reports.evaluation import Evaluation
 from ..reports.event_evaluation import EventEvaluation
@@ -81,7 +83,9 @@ def evaluate(
                 raise InputError(
                     "`unknown` is for clips. Give such a recording an empty label file."
                 )
-            evaluation = score_events(listener_for(model), recordings_of(examples))
+            evaluation = score_events(
+                cast(SoundDetector, detector_for(model)), recordings_of(examples)
+            )
         else:
             evaluation = score_examples(model, description, examples, skip_bad)
             if strangers:

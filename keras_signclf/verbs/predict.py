@@ -1,10 +1,13 @@
 """`predict` and `iter_predict`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..core import progress
+from ..core.description import Description
 from ..core.errors import UnreadableFile, handle_unreadable
 from ..core.example import InMemory, Source
+from ..kinds import KINDS
 from ..reports.prediction import Prediction
 from ..runtimes.loading import Model, resolve
 from ..runtimes.running import Classified, classify_sources
@@ -20,14 +23,14 @@ def predict(
     skip_bad: bool = False,
     verbose: bool = True,
 ) -> list[Prediction]:
-    """Classifies sounds or pictures.
+    """Classifies sounds, pictures or videos.
 
     Args:
         model: A model from this library, or the path of a `.keras`, `.tflite` or `.onnx` file.
         inputs: One input or many: paths of files, folders or zip archives, arrays, Pillow images,
             bytes, open files, a pandas column, or a `tf.data` dataset. Samples are (samples,), with
-            any channels on either axis, and pixels are (height, width, 3) in 0..255. An array with
-            one more axis in front is a batch.
+            any channels on either axis. Pixels are (height, width, 3) in 0..255, and a video is
+            (frames, height, width, 3). An array with one more axis in front is a batch.
         guess: Names the likeliest class even for an input that seems to be none of them.
         sampling_rate: Of any arrays of samples, in hertz. By default they are taken to be at the
             model's rate.
@@ -37,7 +40,8 @@ def predict(
     Returns:
         A prediction for each input, in order, with `path`, `label`, `confidence` and `scores`. For
         an input that is none of the classes, a silent clip, or a photo with no hand, `label` is
-        None and `reason` is "unknown", "silent" or "no hand".
+        None and `reason` is "unknown", "silent" or "no hand". A hand model also gives the
+        `hands` in a photo, each with its `box`, `landmarks` and `side`.
 
     Raises:
         InputError: If the model cannot be opened, or an input cannot be read.
@@ -93,16 +97,17 @@ def iter_predict(
     sources = find_sources(inputs, description.input, sampling_rate)
     results = progress.with_verbosity(classify_sources(model, description, sources), verbose)
     return (
-        _prediction(source, result, description.class_names, guess)
+        _prediction(source, result, description, guess)
         for source, result in zip(sources, results, strict=True)
     )
 
 
 def _prediction(
-    source: Source, result: Classified | UnreadableFile, class_names: tuple[str, ...], guess: bool
+    source: Source, result: Classified | UnreadableFile, description: Description, guess: bool
 ) -> Prediction:
     path = None if isinstance(source, InMemory) else str(source)
     if isinstance(result, UnreadableFile):
         return Prediction(path, error=result.reason)
     _, outcome = result
-    return Prediction.of(path, outcome, class_names, guess)
+    hands = KINDS[description.input.kind].hands(source, outcome.sightings)
+    return replace(Prediction.of(path, outcome, description.class_names, guess), hands=hands)

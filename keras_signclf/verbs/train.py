@@ -84,7 +84,7 @@ def train(
         epochs, batch_size, sampling_rate, duration, image_size, labels, groups, skip_bad, seed
     )
     with progress.verbosity(verbose):
-        task = Task(data, validation, options)
+        task = Task(data, validation, options, model)
         selector = Selector(task, model)
         sides = split(selector.first.features.data, task.fraction, seed)
         selection = selector.select(sides.training)

@@ -95,7 +95,7 @@ def tune(
     )
     search = Search(tuner, max_trials, hyperparameters, directory)
     with progress.verbosity(verbose):
-        task = Task(data, validation, options)
+        task = Task(data, validation, options, search.stored_family(model))
         selection, sides = search.select(task, model)
         if selection.reason:
             progress.note(selection.reason)

@@ -17,6 +17,7 @@ ImageSize = int | Sequence[int]
 """The side of a square in pixels, or (height, width)."""
 
 MIN_IMAGE_SIZE, MAX_IMAGE_SIZE = 8, 1024
+_LARGE_PICTURE = 256 * 256
 NO_HAND = NoAnswer("no hand", "show no hand", "Use --model image_pretrained.")
 
 
@@ -43,6 +44,11 @@ class ImageInput(ModelInput):
     @property
     def shape(self) -> tuple[int, ...]:
         return (self.height, self.width, 3)
+
+    @property
+    def batch_size(self) -> int:
+        # A larger batch of large pictures no longer fits in the processor's cache.
+        return 4 if self.height * self.width > _LARGE_PICTURE else 8
 
     @property
     def sizes(self) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.description import ModelInput
 from ...core.errors import UnreadableFile
 from ...core.example import Source, decoded_value
+from ...core.hand import Hand, hands_in_pixels
 from ..kind import Fault, Kind, Measurement, Preview
 from .augmentation import vary_pictures
 from .files import MAX_CHANNELS, describe_picture, looks_like_pixels, read_picture
@@ -70,10 +71,16 @@ class Pictures(Kind):
         names = np.resize(HAND_CLASSES, count)
         return [synthetic_hand(name, random, _PROBE_SIDE) for name in names]
 
-    def preview(self, source: Source, sampling_rate: int | None) -> Preview:
+    def hands(self, source: Source, sightings: np.ndarray) -> list[Hand]:
+        if not sightings.any():
+            return []
+        info = describe_picture(source)
+        return hands_in_pixels(sightings, info.width, info.height)
+
+    def preview(self, source: Source, sampling_rate: int | None, hands: Sequence[Hand]) -> Preview:
         from .preview import thumbnail
 
-        return Preview(picture=thumbnail(source))
+        return Preview(picture=thumbnail(source, hands))
 
     def figures(
         self, by_class: Mapping[str, Sequence[Source]], sampling_rate: int | None

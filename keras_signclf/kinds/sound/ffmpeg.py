@@ -9,22 +9,16 @@ import av
 import numpy as np
 
 from ...core.errors import UnreadableFile
+from ..media import open_media
 from .containers import starts_with_tag
 from .stream import Damage, SoundInfo, SoundStream
 
-# Playlist formats are left out: they would make FFmpeg open other files and addresses.
-_FORMATS = (
-    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,eac3,flac,flv,loas,matroska,mov,mp3,mpc,mpc8,mpeg,"
-    "mpegts,nistsphere,ogg,rm,tak,tta,voc,w64,wav,wv"
-)
 _FORMATS_WITHOUT_TIMES = ("mp3", "aac", "ac3", "eac3", "amr")
 _BLOCKS_PER_SECOND = 10
 _SHORTEST_GAP_SECONDS = 0.05  # Timestamps jitter by less.
 _LONGEST_GAP_SECONDS = 3600  # A larger jump is a clock that was set anew.
 _SHORTEST_CUT_SECONDS = 0.25
 _ID3_HEADER_BYTES = 10
-# The releases of PyAV for Python 3.10 fail on a title that is not UTF-8, unless they are told.
-_LENIENT_TAGS: Any = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 
 
 @contextmanager
@@ -38,7 +32,7 @@ def open_with_ffmpeg(
         name: What messages call the sound.
         ignore_length: Reads a WAV to its end, whatever its header says.
     """
-    options = {"format_whitelist": _FORMATS, "ignore_length": str(int(ignore_length))}
+    options = {"ignore_length": str(int(ignore_length))}
     with closing(_containers(links, name, options)) as containers:
         first = next(containers)
         track = first.streams.audio[0]
@@ -55,7 +49,7 @@ def open_with_ffmpeg(
 def _containers(links: Iterable[Any], name: object, options: dict[str, str]) -> Any:
     for number, link in enumerate(links):
         try:
-            container = av.open(link, "r", options=options, **_LENIENT_TAGS)
+            container = open_media(link, **options)
         except (av.FFmpegError, OSError) as error:
             if number:  # A recording that stopped inside a link's headers.
                 return

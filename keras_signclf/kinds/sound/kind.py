@@ -10,6 +10,7 @@ import numpy as np
 from ...core.description import ModelInput
 from ...core.errors import UnreadableFile
 from ...core.example import Example, Source, Stretch, decoded_value
+from ...core.hand import Hand
 from ..kind import Fault, Kind, Measurement, Preview
 from .arrays import holds_several_clips, looks_like_samples
 from .augmentation import vary_samples
@@ -42,6 +43,7 @@ class Sounds(Kind):
     suffixes = frozenset(f".{suffix}" for suffix in _SUFFIXES.split())
     size_options = ("sampling_rate", "duration")
     copy_similarity = COPY_SIMILARITY
+    max_share_turned_away = 0.06  # Most of what a sound model hears in use is none of its classes.
 
     def recognizes(self, source: Source) -> bool:
         value = decoded_value(source)
@@ -106,7 +108,7 @@ class Sounds(Kind):
         annotations = [recording.annotations for recording in recordings]
         return asdict(shape_of_annotations(annotations, examples[0].label, spec))
 
-    def preview(self, source: Source, sampling_rate: int | None) -> Preview:
+    def preview(self, source: Source, sampling_rate: int | None, hands: Sequence[Hand]) -> Preview:
         from .preview import playable_clips
 
         return Preview(clips=playable_clips(source, sampling_rate or _PREVIEW_RATE))

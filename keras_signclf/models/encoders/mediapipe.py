@@ -5,8 +5,11 @@ from pathlib import Path
 import keras
 from keras import layers, ops
 
+from ...core.errors import InputError
+from ...core.hand import NUM_LANDMARKS
 from ...layers.backend import Tensor
-from ...layers.hand_features import LOOK_SIZE, NUM_LANDMARKS, NUM_POOLED
+from ...layers.hand_finder import LOOK_SIZE, HandFinder
+from ...layers.hand_pose import GEOMETRY_SIZES
 from .litert_weights import Loader
 from .weights import Weights
 
@@ -33,6 +36,25 @@ _HAND_STAGES = (
     (6, 112, 5, 1, 3),
     (6, 192, 5, 2, 4),
 )
+_NUM_POOLED = 1152
+# Inner blocks see which finger lies over which, where the landmarks hardly differ.
+_BLOCKS_POOLED = (6, 9)
+# The runs of features in `hand_pose`: the network's three, and then those of the geometry.
+_POSE_SIZES = (_NUM_POOLED, 4 * 480, 4 * 672, *GEOMETRY_SIZES)
+# Small shares carry over best to other cameras and hands.
+_SHARES = (0.035, 0.05, 0.05, 0.035, 0.035, 0.007, 0.007, 0.02)
+# The inner blocks also follow the camera, and the directions the side: both would turn people away.
+_FAMILIARITY_SHARES = (0.05, 0, 0, 0.05, 0.05, 0, 0, 0.02)
+POSE_BLOCKS = list(zip(_POSE_SIZES, _SHARES, strict=True))
+FAMILIARITY_BLOCKS = list(zip(_POSE_SIZES, _FAMILIARITY_SHARES, strict=True))
+
+
+def find_hands(pixels: Tensor, weights: str | None) -> Tensor:
+    """The output of `HandFinder` for square pictures or frames in 0..255."""
+    if pixels.shape[-3] != pixels.shape[-2]:
+        raise InputError(f"Expected a square `image_size` for hands, got {pixels.shape[-3:-1]}.")
+    hand, palm = HAND.path_if(weights), PALM.path_if(weights)
+    return HandFinder(_in_soft_light(hand_network(hand)), palm_network(palm))(pixels)
 
 
 def hand_network(path: Path | None) -> keras.Model:
@@ -49,15 +71,19 @@ def hand_network(path: Path | None) -> keras.Model:
     x = apply(layers.Conv2D(24, 3, 2, "same", activation="relu6"), inputs)
     x = depthwise(x, 3)
     x = apply(layers.Conv2D(16, 1), x)
+    widened = []
     for expansion, filters, size, strides, num_blocks in _HAND_STAGES:
         for block in range(num_blocks):
             y = depthwise(expand(x, expansion * x.shape[-1]), size, 1 if block else strides)
+            widened.append(y)
             y = apply(layers.Conv2D(filters, 1), y)
             x = layers.Add()([x, y]) if x.shape == y.shape else y
-    pooled = layers.GlobalAveragePooling2D()(depthwise(expand(x, NUM_POOLED), 3))
+    pooled = layers.GlobalAveragePooling2D()(depthwise(expand(x, _NUM_POOLED), 3))
     handedness, presence = (apply(layers.Dense(1, "sigmoid"), pooled) for _ in range(2))
     landmarks, world = (apply(layers.Dense(3 * NUM_LANDMARKS), pooled) for _ in range(2))
-    return keras.Model(inputs, [pooled, landmarks, world, presence, handedness], name="hand")
+    quarters = [layers.AveragePooling2D(7)(widened[block]) for block in _BLOCKS_POOLED]
+    features = layers.Concatenate()([pooled, *(layers.Flatten()(each) for each in quarters)])
+    return keras.Model(inputs, [features, landmarks, world, presence, handedness], name="hand")
 
 
 def palm_network(path: Path | None) -> keras.Model:
@@ -92,3 +118,10 @@ def palm_network(path: Path | None) -> keras.Model:
         x = block(block(x, filters), filters)
         outputs += [apply(layers.Conv2D(size * num_anchors, 1), x) for size in (1, 18)]
     return keras.Model(inputs, outputs, name="palm")
+
+
+def _in_soft_light(network: keras.Model) -> keras.Model:
+    """Lifts shadows and smooths JPEG fringes, which the network can take for more fingers."""
+    pictures = keras.Input(network.input_shape[1:])
+    lifted = ops.sqrt(ops.relu(pictures) + 1e-3)
+    return keras.Model(pictures, network(layers.AveragePooling2D(3, 1, "same")(lifted)))

@@ -1,15 +1,15 @@
 """A hand-sign model on the frozen networks of MediaPipe Hands."""
 
-import keras
-from keras import layers, ops
+from functools import partial
 
-from ...core.errors import InputError
+import keras
+
+from ...core.hand import NUM_HANDS, SIGHTING_SIZE
 from ...kinds.picture.input import ImageInput, ImageSize
-from ...layers import Normalize255
-from ...layers.bone_angles import NUM_ANGLES, AppendBoneAngles
-from ...layers.hand_features import NUM_DIRECTIONS, NUM_DISTANCES, NUM_POOLED, HandFeatures
-from ..assembly import Classes
-from ..encoders.mediapipe import HAND, PALM, hand_network, palm_network
+from ...kinds.picture.sizing import sizes_from_pictures
+from ...layers.signing_hands import SigningHands
+from ..assembly import Classes, names_of
+from ..encoders.mediapipe import FAMILIARITY_BLOCKS, POSE_BLOCKS, find_hands
 from ..family import Role, register_family
 from ..head import HEAD_RECIPE, HEAD_SEARCH, block_scales, with_head
 from ..parts import FROZEN
@@ -19,6 +19,7 @@ from ..parts import FROZEN
     kind=ImageInput.kind,
     recipe=HEAD_RECIPE,
     search=HEAD_SEARCH,
+    sizes=partial(sizes_from_pictures, smallest=320, largest=512),
     role=Role(preference=1, looks_for="a hand"),
 )
 def hand_pretrained(
@@ -30,9 +31,10 @@ def hand_pretrained(
     weight_decay: float = 1e-3,
     weights: str | None = "pretrained",
 ) -> keras.Model:
-    """Finds one hand, left or right and anywhere in the frame, and classifies its sign.
+    """Finds one or two hands anywhere in a photo, and classifies their sign.
 
-    Every class gets the same probability when there is no hand.
+    Left-handed signers and mirrored cameras get the same answer. After `train`, an idle second
+    hand is left out. Every class gets the same probability when there is no hand.
 
     Args:
         classes: Their number, or their names in the order of the outputs.
@@ -55,21 +57,11 @@ def hand_pretrained(
         (None, 320, 320, 3)
     """
     spec = ImageInput.sized(image_size, needs_hand=True)
-    if spec.height != spec.width:
-        raise InputError(f"Expected a square `image_size` for a hand model, got {image_size}.")
-    hand, palm = HAND.path_if(weights), PALM.path_if(weights)
     inputs = keras.Input(spec.shape, name="pixels")
-    describe = HandFeatures(_in_soft_light(hand_network(hand)), palm_network(palm))
-    features = AppendBoneAngles()(describe(Normalize255(dtype="float32")(inputs)))
+    features = SigningHands(len(names_of(classes)))(find_hands(inputs, weights))
     backbone = keras.Model(inputs, features, name=FROZEN)
-    # Small shares carry over best to other cameras and hands.
-    scales = block_scales(
-        classes,
-        (NUM_POOLED, 0.05),
-        (NUM_DISTANCES, 0.05),
-        (NUM_DIRECTIONS, 0.01),
-        (NUM_ANGLES, 0.05),
-    )
+    sightings = (NUM_HANDS * SIGHTING_SIZE, 0)  # They are for `predict`, and count for nothing.
+    scales = block_scales(classes, *POSE_BLOCKS, sightings)
     return with_head(
         backbone,
         classes,
@@ -80,11 +72,5 @@ def hand_pretrained(
         learning_rate=learning_rate,
         weight_decay=weight_decay,
         can_find_nothing=True,
+        familiarity_blocks=[*FAMILIARITY_BLOCKS, sightings],
     )
-
-
-def _in_soft_light(network: keras.Model) -> keras.Model:
-    """Lifts shadows and smooths JPEG fringes, which the network can take for more fingers."""
-    pictures = keras.Input(network.input_shape[1:])
-    lifted = ops.sqrt(ops.relu(pictures) + 1e-3)
-    return keras.Model(pictures, network(layers.AveragePooling2D(3, 1, "same")(lifted)))

@@ -1,0 +1,110 @@
+"""Models of photos and of videos as detectors of signs."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..core.description import Description
+from ..core.example import Source
+from ..core.outcome import Outcome
+from ..core.parallel import in_background
+from ..core.writing import PathLike
+from ..kinds.video.camera import camera_frames, is_camera
+from ..kinds.video.files import Frame, read_frames
+from ..kinds.video.input import VideoInput
+from ..kinds.video.key_frames import key_frames, sketch
+from ..reports.event import Event, WindowScores
+from ..runtimes.loading import LoadedModel
+from ..runtimes.running import classifier_for
+from .clips import frames_as_file, save_clip
+from .following import follower_for
+from .held_signs import held_signs
+from .looks import Look, Sign
+from .movements import movements
+from .recordings import noting_progress, path_of
+
+_FRAMES_A_SECOND = 10
+_DEFAULT_THRESHOLD = 0.5
+_USUAL_SIGN_SECONDS = 3
+
+
+class Watcher:
+    """Finds signs in videos: held ones with a model of photos, made ones with one of videos.
+
+    Args:
+        model: The model or its export.
+        description: What it says about itself.
+        is_hidden: For each class, whether it is no event.
+    """
+
+    def __init__(self, model: LoadedModel, description: Description, is_hidden: np.ndarray) -> None:
+        self._description, self._is_hidden = description, is_hidden
+        self._classify, self._follower = classifier_for(model, description), follower_for(model)
+        *frames, height, width, _ = description.input.shape
+        self._sees_motion = bool(frames)
+        self.recording_input = VideoInput(frames[0] if frames else 1, height, width)
+
+    def events(
+        self, source: Source, threshold: float | None, clips: PathLike | None, raw_rate: int | None
+    ) -> Iterator[Event]:
+        threshold = _DEFAULT_THRESHOLD if threshold is None else threshold
+        if self._sees_motion:
+            signs = _made_signs(self._looks(source), threshold)
+        else:
+            signs = held_signs(self._looks(source), threshold, is_camera(source))
+        for sign in signs:
+            start, end = round(sign.start, 3), round(sign.end, 3)
+            label = self._description.class_names[sign.label]
+            event = Event(start, end, label, sign.confidence, path_of(source))
+            if clips:
+                save_clip(clips, event, *frames_as_file(sign.frames, _FRAMES_A_SECOND))
+            yield event
+
+    def windows(self, source: Source, raw_rate: int | None) -> Iterator[WindowScores]:
+        for look in self._looks(source):
+            probabilities = look.outcome.probabilities.tolist()
+            scores = dict(zip(self._description.class_names, probabilities, strict=True))
+            start, end = round(look.start, 3), round(look.end, 3)
+            yield WindowScores(start, end, float(look.support.max()), scores, path_of(source))
+
+    def _looks(self, source: Source) -> Iterator[Look]:
+        size = self.recording_input.height, self.recording_input.width
+        if is_camera(source):
+            frames = camera_frames(*size, _FRAMES_A_SECOND)
+        else:
+            frames = in_background(read_frames(source, *size, _FRAMES_A_SECOND))
+            frames = noting_progress(frames, lambda frame: frame.time, source)
+        sighted = (
+            self._follower.hands_in(frames)
+            if self._follower
+            else ((frame, None) for frame in frames)
+        )
+        if self._sees_motion:
+            shapes = self._description.event_shapes.values()
+            longest = max((shape["longest"] for shape in shapes), default=0) or _USUAL_SIGN_SECONDS
+            return map(self._look_at_movement, movements(sighted, longest))
+        return (self._look_at_frame(frame, hands) for frame, hands in sighted)
+
+    def _look_at_frame(self, frame: Frame, hands: np.ndarray | None) -> Look:
+        if self._follower is None or hands is None:
+            return self._look([frame], *self._classify([frame.pixels]))
+        (row,) = self._follower.classify(hands[None])
+        return self._look([frame], self._description.outcome(frame.pixels, row))
+
+    def _look_at_movement(self, frames: Sequence[Frame]) -> Look:
+        chosen = key_frames(
+            [sketch(each.pixels) for each in frames], self.recording_input.num_frames
+        )
+        return self._look(frames, *self._classify([np.stack([frames[n].pixels for n in chosen])]))
+
+    def _look(self, frames: Sequence[Frame], outcome: Outcome) -> Look:
+        support = outcome.probabilities * ~self._is_hidden * (outcome.no_answer is None)
+        return Look(
+            frames[0].time, frames[-1].time + 1 / _FRAMES_A_SECOND, frames, outcome, support
+        )
+
+
+def _made_signs(looks: Iterator[Look], threshold: float) -> Iterator[Sign]:
+    for look in looks:
+        if look.label is not None and (confidence := look.outcome.confidence) >= threshold:
+            yield Sign(look.start, look.end, look.label, confidence, look.frames)

@@ -1,0 +1,172 @@
+"""Finding up to two hands in a picture."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from ..core.hand import NUM_HANDS, NUM_LANDMARKS, SIGHTING_SIZE
+from .backend import Float32Layer, Shape, Tensor, in_slots, register, where_needed
+from .palms import PALM_SIZE, all_palms, likeliest, palm_view, two_likeliest
+from .views import WHOLE_PICTURE, close_up, crop, mirrored, to_picture
+
+LOOK_SIZE = 224
+
+# A palm is found best when it is about a sixth of the detector's input: this size, or half.
+_FINE = 256
+_SURE_PALM, _LIKELY_PALM, _POSSIBLE_PALM, _FAINT_PALM = 1.5, 0.5, -2.0, -2.5  # Logits.
+_NO_PALM = 100 * np.tile(np.eye(PALM_SIZE, dtype="float32")[0], NUM_HANDS)
+_LARGE_PALM = 0.13  # Of the picture. A second hand beside it needs no finer search.
+_WORTH_A_CLOSE_UP = 0.05
+_PRESENT, _SECOND_PRESENT = 0.4, 0.8
+_MIN_APART, _MIN_SIZE_RATIO = 0.3, 0.45  # Of a second hand, relative to the larger.
+_GREY_CHROMA, _SKIN = 0.02, np.array([1, 0.76, 0.64], "float32")
+
+
+class HandNetworks(Float32Layer):
+    """A layer that holds MediaPipe's two networks.
+
+    Args:
+        hand_network: Gives features, landmarks, world landmarks, presence and handedness.
+        palm_network: Gives scores and boxes on two grids, for an input of any size.
+    """
+
+    def __init__(self, hand_network: keras.Model, palm_network: keras.Model, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.hand_network, self.palm_network = hand_network, palm_network
+        self.supports_jit = False  # The number of places to look at varies.
+
+    def build(self, input_shape: Shape) -> None:
+        """Both networks come built."""
+
+    def get_config(self) -> dict[str, Any]:
+        networks = {"hand_network": self.hand_network, "palm_network": self.palm_network}
+        return super().get_config() | keras.saving.serialize_keras_object(networks)
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "HandNetworks":
+        names = ("hand_network", "palm_network")
+        return cls(**config | {n: keras.saving.deserialize_keras_object(config[n]) for n in names})
+
+
+@register
+class HandFinder(HandNetworks):
+    """From square pictures or frames, (..., side, side, 3) in 0..255, to (..., 2, width).
+
+    The palm detector proposes places, and a first look at each finds the hand's landmarks. The last
+    look is a close-up, turned upright and mirrored if need be, so that all hands look alike to the
+    network. A hand's row is its sighting, and then that look's landmarks, world landmarks and
+    features. A missing hand's is zeros.
+    """
+
+    def call(self, pixels: Tensor) -> Tensor:
+        images = self._prepared(ops.reshape(pixels, (-1, *pixels.shape[-3:])))
+        # Fine-tuning changes only the last look.
+        hands = self._look_closely(images, ops.stop_gradient(self._search(images)))
+        return ops.reshape(hands, (-1, *self.compute_output_shape(pixels.shape)[1:]))
+
+    def follow(self, pixels: Tensor, sightings: Tensor) -> Tensor:
+        """The same for a frame in which the hands are near their `sightings` in the one before."""
+        return self._look_closely(self._prepared(pixels), sightings)
+
+    def compute_output_shape(self, input_shape: Shape) -> Shape:
+        return (*input_shape[:-3], NUM_HANDS, self._width)
+
+    @property
+    def _width(self) -> int:
+        return SIGHTING_SIZE + sum(output.shape[1] for output in self.hand_network.outputs[:3])
+
+    def _prepared(self, pixels: Tensor) -> Tensor:
+        """In 0..1. A grey picture gets the tint of skin, in which both networks find far more."""
+        some, side = pixels[:, ::8, ::8], pixels.shape[2]
+        chroma = ops.mean(ops.max(some, axis=3) - ops.min(some, axis=3), axis=(1, 2)) / 255
+        greyness = ops.reshape(ops.relu(1 - chroma / _GREY_CHROMA), (-1, 1, 1))
+        # Row by row, this is several times quicker than pixel by pixel.
+        gains = (1 + greyness * np.tile(_SKIN - 1, side)) / 255
+        return ops.reshape(ops.reshape(pixels, (-1, side, 3 * side)) * gains, (-1, side, side, 3))
+
+    def _search(self, images: Tensor) -> Tensor:
+        """The sightings of the two likeliest hands."""
+        small = ops.average_pool(ops.image.resize(images, (2 * _FINE, 2 * _FINE)), 2)
+        # The networks see a picture and its mirror image a little differently. So whichever of the
+        # two is brighter on the right is searched, and both get the same answer.
+        columns = ops.mean(ops.sum(small, axis=1), axis=2)
+        is_turned = ops.sum(columns * np.linspace(-1, 1, _FINE, dtype="float32"), axis=1) < 0
+        turned = ops.cast(ops.reshape(is_turned, (-1, 1, 1, 1)), "float32")
+        palms = self._palms(small + turned * (ops.flip(small, axis=2) - small))
+        views = ops.reshape(palm_view(ops.reshape(palms, (-1, PALM_SIZE))), (-1, 3, 3, 2))
+        views = ops.concatenate([views, ops.zeros_like(views[:, :1]) + WHOLE_PICTURE], axis=1)
+        views += turned * (mirrored(views) - views)
+        best, second, other = palms[:, 0, 0], palms[:, 1, 0], palms[:, 2, 0]
+        is_unsure = best < _SURE_PALM
+        needed = [
+            best > _FAINT_PALM,
+            second > _POSSIBLE_PALM,
+            ops.logical_and(is_unsure, other > _FAINT_PALM),
+            is_unsure,  # The detector misses a hand that fills the picture.
+        ]
+        sightings = in_slots(
+            ops.stack(needed, axis=1), self._sighting, images, views, SIGHTING_SIZE
+        )
+        handedness = sightings[:, :, 1:2]
+        handedness += turned[:, 0] * (1 - 2 * handedness)
+        sightings = ops.concatenate([sightings[:, :, :1], handedness, sightings[:, :, 2:]], axis=2)
+        first = ops.expand_dims(likeliest(sightings), 1)
+        others = sightings * _could_be_other_hand(sightings, first)
+        return ops.concatenate([first, ops.expand_dims(likeliest(others), 1)], axis=1)
+
+    def _palms(self, small: Tensor) -> Tensor:
+        """The two likeliest palms, and the best of the less sure of two scales, (batch, 3, 19)."""
+
+        def detect(pictures: Tensor) -> Tensor:
+            palms = two_likeliest(all_palms(self.palm_network, pictures))
+            return ops.reshape(palms, (-1, NUM_HANDS * PALM_SIZE))
+
+        coarse = detect(ops.average_pool(small, 2))
+        is_close = ops.logical_and(
+            coarse[:, 0] > _LIKELY_PALM, ops.max(coarse[:, 3:5], axis=1) > _LARGE_PALM
+        )
+        fine = where_needed(ops.logical_not(is_close), detect, [small], coarse - _NO_PALM)
+        both = ops.reshape(ops.concatenate([coarse, fine], axis=1), (-1, 2 * NUM_HANDS, PALM_SIZE))
+        other = likeliest(both[:, ::NUM_HANDS], -both[:, ::NUM_HANDS, 0])
+        return ops.concatenate([two_likeliest(both), ops.expand_dims(other, 1)], axis=1)
+
+    def _look_closely(self, images: Tensor, sightings: Tensor) -> Tensor:
+        views = close_up(ops.reshape(sightings, (-1, SIGHTING_SIZE)))
+        views = ops.reshape(views, (-1, NUM_HANDS, 3, 2))
+        needed = sightings[:, :, 0] > _WORTH_A_CLOSE_UP
+        hands = in_slots(needed, self._look, images, views, self._width)
+        presence = (sightings[:, :, :1] + hands[:, :, :1]) / 2
+        # The close-up is mirrored, so its own handedness says nothing.
+        hands = ops.concatenate([presence, sightings[:, :, 1:2], hands[:, :, 2:]], axis=2)
+        first, second = hands[:, :1], hands[:, 1:]
+        first *= ops.cast(first[:, :, :1] > _PRESENT, "float32")
+        second *= _could_be_other_hand(second[:, :, :SIGHTING_SIZE], first[:, :, :SIGHTING_SIZE])
+        return ops.concatenate([first, second], axis=1)
+
+    def _sighting(self, images: Tensor, view: Tensor) -> Tensor:
+        return self._look(images, view)[:, :SIGHTING_SIZE]
+
+    def _look(self, images: Tensor, view: Tensor) -> Tensor:
+        outputs = self.hand_network(crop(images, view, LOOK_SIZE))
+        features, landmarks, world, presence, handedness = (ops.cast(x, "float32") for x in outputs)
+        points = ops.reshape(landmarks, (-1, NUM_LANDMARKS, 3))[:, :, :2] / LOOK_SIZE
+        places = ops.reshape(to_picture(points, view), (-1, 2 * NUM_LANDMARKS))
+        return ops.concatenate([presence, handedness, places, landmarks, world, features], axis=1)
+
+
+def _could_be_other_hand(sightings: Tensor, first: Tensor) -> Tensor:
+    """1 for each sure sighting that is not the `first` again or a part of it, (batch, n, 1)."""
+    own, others = (
+        ops.reshape(each[:, :, 2:], (-1, each.shape[1], NUM_LANDMARKS, 2))
+        for each in (first, sightings)
+    )
+    own_size, sizes = (
+        ops.max(ops.max(x, axis=2) - ops.min(x, axis=2), axis=2) for x in (own, others)
+    )
+    larger, smaller = ops.maximum(own_size, sizes), ops.minimum(own_size, sizes)
+    apart = ops.mean(ops.sqrt(ops.sum(ops.square(others - own), axis=3) + 1e-12), axis=2)
+    is_other = ops.logical_and(apart > _MIN_APART * larger, smaller > _MIN_SIZE_RATIO * larger)
+    is_sure = sightings[:, :, 0] > _SECOND_PRESENT
+    return ops.expand_dims(ops.cast(ops.logical_and(is_other, is_sure), "float32"), 2)
