@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,9 @@ import tensorflow as tf
 from ..core.description import Description
 from ..core.errors import import_extra
 from ..core.private import litert_schema, pack_litert, unpack_litert, with_constant_weights
+from ..layers.backend import Take
 from ..runtimes.exported import CHECKSUM_KEY, DESCRIPTION_KEY, litert_function
+from .litert_metadata import LABELS_FILE, METADATA_NAME, metadata_for
 from .quantizing import Layout, Quantized, Quantizer
 
 schema = litert_schema()
@@ -24,6 +26,7 @@ _LAYOUTS = {
     _OPERATIONS.FULLY_CONNECTED: Layout(0),
     _OPERATIONS.BATCH_MATMUL: Layout(-1),
 }
+_IN_INTEGERS = (_OPERATIONS.FULLY_CONNECTED, _OPERATIONS.CONV_2D)
 _MIN_SHARED_BYTES = 1024
 
 
@@ -36,19 +39,25 @@ def require() -> None:
 
 
 def skip(
-    needed: tf.Tensor,
-    function: Callable[..., tf.Tensor],
-    inputs: Sequence[tf.Tensor],
-    others: tf.Tensor,
+    needed: tf.Tensor, function: Callable[..., tf.Tensor], take: Take, others: tf.Tensor
 ) -> tf.Tensor:
-    """Leaves out work by a branch, since XNNPACK runs no batch whose size is computed."""
-    # The weights stay inside the branch. Passed in, they would be laid out anew on every call.
-    with tf.init_scope():
-        signature = [tf.TensorSpec(each.shape, each.dtype) for each in inputs]
-        graph = tf.function(function, autograph=False).get_concrete_function(*signature)
-        frozen = with_constant_weights(graph)
-    outputs = tf.cond(tf.reduce_any(needed), lambda: frozen(*inputs)[0], lambda: others)
-    return tf.where(tf.expand_dims(needed, 1), outputs, others)
+    """Loops over the needed rows, since XNNPACK runs no batch whose size is computed."""
+
+    def run_next(waiting: tf.Tensor, outputs: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        row = tf.argmax(waiting, output_type=tf.int32)
+        inputs = [tf.reshape(each, (1, *each.shape[1:])) for each in take(tf.reshape(row, (1,)))]
+        # The weights stay inside the loop. Passed in, they would be laid out anew on every call.
+        with tf.init_scope():
+            signature = [tf.TensorSpec(each.shape, each.dtype) for each in inputs]
+            graph = tf.function(function, autograph=False).get_concrete_function(*signature)
+            frozen = with_constant_weights(graph)
+        is_row = tf.cast(waiting >= tf.reduce_max(waiting), tf.float32)
+        kept = outputs * tf.expand_dims(1 - is_row, 1)
+        return waiting * (1 - is_row), kept + tf.expand_dims(is_row, 1) * frozen(*inputs)[0]
+
+    flags = tf.cast(needed, tf.float32)
+    start = flags * tf.cumsum(flags), others  # Each needed row has a number of its own.
+    return tf.while_loop(lambda waiting, _: tf.reduce_max(waiting) > 0, run_next, start)[1]
 
 
 def convert(graph: Any, description: Description | None, quantizer: Quantizer | None) -> bytes:
@@ -62,15 +71,25 @@ def convert(graph: Any, description: Description | None, quantizer: Quantizer | 
     _share_equal_buffers(model)
     if quantizer:
         _quantize(model, quantizer)
+    if description:
+        _add_metadata(model, metadata_for(description))
     content = pack_litert(model)
     return _with_attachments(content, description) if description else content
+
+
+def _add_metadata(model: Any, content: bytes) -> None:
+    entry, buffer = schema.MetadataT(), schema.BufferT()
+    entry.name, entry.buffer = METADATA_NAME, len(model.buffers)
+    buffer.data = np.frombuffer(content, np.uint8)
+    model.buffers.append(buffer)
+    model.metadata = [*(model.metadata or ()), entry]
 
 
 def _with_attachments(content: bytes, description: Description) -> bytes:
     """A zip archive after the model is LiteRT's own way to attach files."""
     attachments = {
         DESCRIPTION_KEY: json.dumps(description.to_dict()),
-        "labels.txt": "\n".join(description.class_names),
+        LABELS_FILE: "\n".join(description.class_names),
         CHECKSUM_KEY: hashlib.sha256(content).hexdigest(),
     }
     file = io.BytesIO(content)
@@ -94,7 +113,11 @@ def _share_equal_buffers(model: Any) -> None:
 
 
 def _quantize(model: Any, quantizer: Quantizer) -> None:
-    """Stores each kernel small, behind an operation that widens it when the model is loaded."""
+    """Stores each kernel small.
+
+    Given an int8 kernel, a dense layer or a convolution rounds each input to int8 as well, and
+    multiplies integers. Any other kernel gets an operation that widens it when the model is loaded.
+    """
     code = schema.OperatorCodeT()
     code.builtinCode = code.deprecatedBuiltinCode = _OPERATIONS.DEQUANTIZE
     code.version = 5
@@ -103,14 +126,29 @@ def _quantize(model: Any, quantizer: Quantizer) -> None:
     for number, small in quantized.items():
         model.buffers[number].data = small.values.ravel().view(np.uint8)
     for graph in model.subgraphs:
+        in_integers = _kernels_for_integers(model, graph)
         for number, kernel in enumerate(list(graph.tensors)):
-            if kernel.buffer in quantized:
+            if kernel.buffer not in quantized:
+                continue
+            if number in in_integers and quantized[kernel.buffer].scales is not None:
+                graph.tensors[number] = _stored_tensor(quantized[kernel.buffer], kernel)
+            else:
                 widening = schema.OperatorT()
                 widening.opcodeIndex = len(model.operatorCodes) - 1
                 widening.inputs, widening.outputs = [len(graph.tensors)], [number]
                 graph.operators.insert(0, widening)
                 graph.tensors.append(_stored_tensor(quantized[kernel.buffer], kernel))
                 kernel.buffer = 0  # By convention, the empty buffer.
+
+
+def _kernels_for_integers(model: Any, graph: Any) -> set[int]:
+    """The tensors that are used only as kernels of operations with integer arithmetic."""
+    kernels, others = set(), set()
+    for operation in graph.operators:
+        code = model.operatorCodes[operation.opcodeIndex].builtinCode
+        for position, tensor in enumerate(operation.inputs):
+            (kernels if code in _IN_INTEGERS and position == 1 else others).add(tensor)
+    return kernels - others
 
 
 def _quantized_buffers(model: Any, quantizer: Quantizer) -> Iterator[tuple[int, Quantized]]:

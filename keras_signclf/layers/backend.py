@@ -8,14 +8,15 @@ from contextvars import ContextVar
 from typing import Any
 
 import keras
-import numpy as np
 from keras import ops
 
 from ..core.private import is_called_by_keras_export
 
 Tensor = Any
 Shape = tuple[Any, ...]
-Skip = Callable[[Tensor, Callable[..., Tensor], Sequence[Tensor], Tensor], Tensor]
+Take = Callable[[Tensor], Sequence[Tensor]]
+"""From the numbers of some rows to a function's inputs for them."""
+Skip = Callable[[Tensor, Callable[..., Tensor], Take, Tensor], Tensor]
 """A way to do what `where_needed` does."""
 
 register = keras.saving.register_keras_serializable("keras_signclf")
@@ -90,58 +91,32 @@ def _as_shared_graph(function: Callable[..., Tensor], xla: bool) -> Callable[...
 
 
 def where_needed(
-    needed: Tensor, function: Callable[..., Tensor], inputs: Sequence[Tensor], others: Tensor
+    needed: Tensor, function: Callable[..., Tensor], take: Take, others: Tensor
 ) -> Tensor:
-    """Rows of `function(*inputs)` where `needed`, else of `others`. Skips work when it can."""
+    """Rows of `function(*take(rows))` where `needed`, else of `others`. Skips work when it can."""
     if is_fast():
         return ops.cond(
-            ops.any(needed),
-            lambda: on_needed_rows(needed, function, inputs, others),
-            lambda: others,
+            ops.any(needed), lambda: on_needed_rows(needed, function, take, others), lambda: others
         )
     if skip := _skip.get():
-        return skip(needed, function, inputs, others)
-    return ops.where(ops.expand_dims(needed, 1), function(*inputs), others)
+        return skip(needed, function, take, others)
+    outputs = function(*take(ops.arange(ops.shape(needed)[0], dtype="int32")))
+    return ops.where(ops.expand_dims(needed, 1), outputs, others)
 
 
 def on_needed_rows(
-    needed: Tensor, function: Callable[..., Tensor], inputs: Sequence[Tensor], others: Tensor
+    needed: Tensor, function: Callable[..., Tensor], take: Take, others: Tensor
 ) -> Tensor:
     """`where_needed`, by calling `function` on a batch of only those rows."""
     import tensorflow as tf
 
     rows = tf.where(needed)
-    outputs = function(*(tf.gather(each, rows[:, 0]) for each in inputs))
-    return tf.tensor_scatter_nd_update(others, rows, outputs)
+    return tf.tensor_scatter_nd_update(others, rows, function(*take(tf.cast(rows[:, 0], "int32"))))
 
 
-def in_slots(
-    needed: Tensor,
-    function: Callable[[Tensor, Tensor], Tensor],
-    shared: Tensor,
-    slots: Tensor,
-    width: int,
-) -> Tensor:
-    """`function(shared, slots[:, n])` for each n, (batch, slots, width), or zeros if not `needed`.
-
-    `needed` is (batch, slots). Where rows can be skipped, all slots go through one call.
-    """
-    num_slots = slots.shape[1]
-    nothing = ops.expand_dims(ops.cast(needed, "float32"), 2) * np.zeros(width, "float32")
-    if not is_fast() and _skip.get() is not on_needed_rows:
-        outputs = [
-            where_needed(needed[:, n], function, (shared, slots[:, n]), nothing[:, n])
-            for n in range(num_slots)
-        ]
-        return ops.stack(outputs, axis=1)
-    owners = ops.repeat(ops.arange(ops.shape(shared)[0], dtype="int32"), num_slots)
-    outputs = where_needed(
-        ops.reshape(needed, (-1,)),
-        lambda rows, own: function(ops.take(shared, rows, axis=0), own),
-        (owners, ops.reshape(slots, (-1, *slots.shape[2:]))),
-        ops.reshape(nothing, (-1, width)),
-    )
-    return ops.reshape(outputs, (-1, num_slots, width))
+def rows_of(batch: Tensor) -> Take:
+    """For a function of one input."""
+    return lambda rows: [ops.take(batch, rows, axis=0)]
 
 
 class Float32Layer(keras.layers.Layer):

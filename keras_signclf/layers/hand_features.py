@@ -3,7 +3,7 @@
 from keras import ops
 
 from ..core.hand import NUM_LANDMARKS
-from .backend import Shape, Tensor, register, where_needed
+from .backend import Shape, Tensor, register, rows_of, where_needed
 from .hand_finder import LOOK_SIZE, HandNetworks
 from .hand_pose import PAIRS, distances
 from .palms import all_palms, likeliest, palm_view
@@ -29,7 +29,7 @@ class HandFeatures(HandNetworks):
     def call(self, images: Tensor) -> Tensor:
         whole = ops.zeros_like(images[:, :3, 0, :2]) + WHOLE_PICTURE
         first = self._sighting(ops.image.resize(images, (LOOK_SIZE, LOOK_SIZE)), whole)
-        searched = where_needed(first[:, 0] < _SURE, self._search, [images], first)
+        searched = where_needed(first[:, 0] < _SURE, self._search, rows_of(images), first)
         sighting = _surer(first, searched)
 
         view = ops.stop_gradient(close_up(sighting))  # Fine-tuning changes only the last look.

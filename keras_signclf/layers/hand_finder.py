@@ -7,7 +7,7 @@ import numpy as np
 from keras import ops
 
 from ..core.hand import NUM_HANDS, NUM_LANDMARKS, SIGHTING_SIZE
-from .backend import Float32Layer, Shape, Tensor, in_slots, register, where_needed
+from .backend import Float32Layer, Shape, Tensor, register, rows_of, where_needed
 from .palms import PALM_SIZE, all_palms, likeliest, palm_view, two_likeliest
 from .views import WHOLE_PICTURE, close_up, crop, mirrored, to_picture
 
@@ -106,9 +106,7 @@ class HandFinder(HandNetworks):
             ops.logical_and(is_unsure, other > _FAINT_PALM),
             is_unsure,  # The detector misses a hand that fills the picture.
         ]
-        sightings = in_slots(
-            ops.stack(needed, axis=1), self._sighting, images, views, SIGHTING_SIZE
-        )
+        sightings = self._looks(images, views, ops.stack(needed, axis=1), SIGHTING_SIZE)
         handedness = sightings[:, :, 1:2]
         handedness += turned[:, 0] * (1 - 2 * handedness)
         sightings = ops.concatenate([sightings[:, :, :1], handedness, sightings[:, :, 2:]], axis=2)
@@ -127,7 +125,7 @@ class HandFinder(HandNetworks):
         is_close = ops.logical_and(
             coarse[:, 0] > _LIKELY_PALM, ops.max(coarse[:, 3:5], axis=1) > _LARGE_PALM
         )
-        fine = where_needed(ops.logical_not(is_close), detect, [small], coarse - _NO_PALM)
+        fine = where_needed(ops.logical_not(is_close), detect, rows_of(small), coarse - _NO_PALM)
         both = ops.reshape(ops.concatenate([coarse, fine], axis=1), (-1, 2 * NUM_HANDS, PALM_SIZE))
         other = likeliest(both[:, ::NUM_HANDS], -both[:, ::NUM_HANDS, 0])
         return ops.concatenate([two_likeliest(both), ops.expand_dims(other, 1)], axis=1)
@@ -136,7 +134,7 @@ class HandFinder(HandNetworks):
         views = close_up(ops.reshape(sightings, (-1, SIGHTING_SIZE)))
         views = ops.reshape(views, (-1, NUM_HANDS, 3, 2))
         needed = sightings[:, :, 0] > _WORTH_A_CLOSE_UP
-        hands = in_slots(needed, self._look, images, views, self._width)
+        hands = self._looks(images, views, needed, self._width)
         presence = (sightings[:, :, :1] + hands[:, :, :1]) / 2
         # The close-up is mirrored, so its own handedness says nothing.
         hands = ops.concatenate([presence, sightings[:, :, 1:2], hands[:, :, 2:]], axis=2)
@@ -145,8 +143,20 @@ class HandFinder(HandNetworks):
         second *= _could_be_other_hand(second[:, :, :SIGHTING_SIZE], first[:, :, :SIGHTING_SIZE])
         return ops.concatenate([first, second], axis=1)
 
-    def _sighting(self, images: Tensor, view: Tensor) -> Tensor:
-        return self._look(images, view)[:, :SIGHTING_SIZE]
+    def _looks(self, images: Tensor, views: Tensor, needed: Tensor, width: int) -> Tensor:
+        """The first `width` values of a look at each of (batch, n) views, if it is needed."""
+        count, all_views = views.shape[1], ops.reshape(views, (-1, 3, 2))
+        needed = ops.reshape(needed, (-1,))
+
+        def take(rows: Tensor) -> list[Tensor]:
+            return [ops.take(images, rows // count, axis=0), ops.take(all_views, rows, axis=0)]
+
+        # Zeros. LiteRT's converter gives a product with zeros a batch of no rows.
+        nothing = ops.relu(
+            ops.cast(ops.expand_dims(needed, 1), "float32") - np.ones(width, "float32")
+        )
+        rows = where_needed(needed, lambda *inputs: self._look(*inputs)[:, :width], take, nothing)
+        return ops.reshape(rows, (-1, count, width))
 
     def _look(self, images: Tensor, view: Tensor) -> Tensor:
         outputs = self.hand_network(crop(images, view, LOOK_SIZE))
