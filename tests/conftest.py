@@ -1,4 +1,5 @@
 import dataclasses
+import gc
 import os
 from unittest import mock
 
@@ -10,6 +11,8 @@ import toys as toy_families
 import keras_signclf as ksc
 from keras_signclf.models.encoders import weights
 from keras_signclf.models.family import FAMILIES
+
+gc.set_threshold(100_000)  # As the command does. Tracing graphs is much quicker so.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,6 +10,8 @@ import pillow_heif
 import soundfile
 from PIL import Image
 
+import keras_signclf as ksc
+
 pillow_heif.register_heif_opener()  # To write HEIC. The library reads it with pi-heif.
 
 
@@ -100,3 +102,12 @@ def stored_training_data():
         "sound.keras": (np.rint(9000 * values).astype("int16"), labels),
         "head.keras": (pictures, labels),
     }
+
+
+def draw(make, classes, per_class, seed, *arguments):
+    random, labels = np.random.default_rng(seed), list(classes) * per_class
+    return [make(label, random, *arguments) for label in labels], labels
+
+
+def answers(model, inputs):
+    return [answer.label or answer.reason for answer in ksc.predict(model, inputs)]

@@ -100,6 +100,4 @@ class Listener:
             recent = window.with_past[-max(window.end - window.start, _STEADY_SECONDS * rate) :]
             if (spectrum := steady_spectrum(recent, rate)) is not None:
                 return bool(np.abs(spectrum - profile["spectrum"]).mean() <= profile["tolerance"])
-        return (window.is_last and not window.start) or Levels(window, rate).stands_out(
-            window.start, window.end
-        )
+        return window.is_only or Levels(window, rate).stands_out(window.start, window.end)

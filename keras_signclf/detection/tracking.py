@@ -93,7 +93,7 @@ class Tracker:
     def push(self, heard: Heard) -> Iterator[Detection]:
         """The events that end with this window."""
         window = heard.window
-        if window.is_last and not window.start:
+        if window.is_only:
             yield from self._only_clip(heard)
             return
         is_held = heard.confidence > 0 and heard.confidence >= self._hold

@@ -25,6 +25,11 @@ class Window:
         return self.with_past[len(self.with_past) - (self.end - self.start) :]
 
     @property
+    def is_only(self) -> bool:
+        """Whether it holds the whole stream."""
+        return self.is_last and not self.start
+
+    @property
     def first_known(self) -> int:
         """The number of the first sample of `with_past`."""
         return self.end - len(self.with_past)

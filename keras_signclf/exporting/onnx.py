@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -28,9 +30,11 @@ def convert(graph: Any, description: Description | None, quantizer: Quantizer | 
     import onnx
     import tf2onnx
 
-    model, _ = tf2onnx.convert.from_function(
-        graph, graph.input_signature, opset=_OPSET, custom_op_handlers={"Erfc": (_erfc, [])}
-    )
+    # To be able to undo a pass that fails, it would copy the whole graph before each one.
+    with mock.patch.dict(os.environ, {tf2onnx.constants.ENV_TF2ONNX_CATCH_ERRORS: "false"}):
+        model, _ = tf2onnx.convert.from_function(
+            graph, graph.input_signature, opset=_OPSET, custom_op_handlers={"Erfc": (_erfc, [])}
+        )
     if quantizer:
         _quantize(model.graph, quantizer)
     onnx.checker.check_model(model)

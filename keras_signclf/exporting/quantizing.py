@@ -1,4 +1,4 @@
-"""Storing weights in fewer bits. The arithmetic stays in float32.
+"""Storing weights in fewer bits.
 
 Only stored weights change, so an answer never depends on its batch, and no sample data is needed.
 """

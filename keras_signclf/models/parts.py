@@ -126,7 +126,7 @@ class Parts:
         if self.has_linear_head:
             return self.backbone
         if LOGITS in self._layers:
-            return keras.Model(self.model.inputs[0], self.dense.input)
+            return keras.Model(self.model.inputs[0], dense_input(self.model))
         # A user's network that gives logits itself has its own head.
         network = next(layer for layer in self.model.layers if isinstance(layer, keras.Model))
         dense = [layer for layer in network.layers if isinstance(layer, keras.layers.Dense)]

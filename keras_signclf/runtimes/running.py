@@ -1,5 +1,6 @@
 """Running a Keras model or an exported file, behind one call."""
 
+import os
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -18,8 +19,9 @@ from ..sources.decoding import decode_sources
 from .exported import ExportedModel, Run
 from .loading import LoadedModel
 
-NUM_THREADS = 2
-"""Batches to run at once in TensorFlow, where one alone leaves cores idle between operations."""
+NUM_THREADS = min(max(2, (os.cpu_count() or 1) // 2), 6)
+"""Batches to run at once in TensorFlow, where one alone leaves cores idle between operations.
+Each takes memory of its own."""
 
 Classified = tuple[np.ndarray, Outcome]
 """A decoded input, and what the model made of it."""

@@ -34,14 +34,15 @@ def train(
     report: PathLike | None = None,
     verbose: bool = True,
 ) -> keras.Model:
-    """Turns labelled sounds or pictures into a calibrated model.
+    """Turns labelled sounds, pictures or videos into a calibrated model.
 
     The data's test part, if it has one, is never read. Copies of a file stay on one side of the
     split, so a class that holds nothing else gets no validation score.
 
     Args:
-        data: Class folders or a zip archive of them, a flat folder with `labels`, a CSV, a pandas
-            table, an `.h5` file, `(inputs, labels)`, `(input, label)` rows, or a `tf.data` dataset.
+        data: Class folders or a zip archive of them, a flat folder with `labels`, annotated
+            recordings, YOLO or VOC folders, a CSV, a pandas table,
+            an `.h5` file, `(inputs, labels)`, `(input, label)` rows, or a `tf.data` dataset.
         model: "auto", a factory's name, or a model from a factory, which is trained in place. If
             you have made its pretrained encoder trainable, that is fine-tuned after the head.
         validation: The fraction to hold out, or other data. By default it is the data's own
