@@ -8,6 +8,7 @@ from keras import ops
 
 from ..core.hand import NUM_HANDS, NUM_LANDMARKS, SIGHTING_SIZE
 from .backend import Float32Layer, Shape, Tensor, register, rows_of, where_needed
+from .hand_pose import places, sizes
 from .palms import PALM_SIZE, all_palms, likeliest, palm_view, two_likeliest
 from .views import WHOLE_PICTURE, close_up, crop, mirrored, to_picture
 
@@ -18,7 +19,8 @@ _FINE = 256
 _SURE_PALM, _LIKELY_PALM, _POSSIBLE_PALM, _FAINT_PALM = 1.5, 0.5, -2.0, -2.5  # Logits.
 _NO_PALM = 100 * np.tile(np.eye(PALM_SIZE, dtype="float32")[0], NUM_HANDS)
 _LARGE_PALM = 0.13  # Of the picture. A second hand beside it needs no finer search.
-_WORTH_A_CLOSE_UP = 0.05
+_FILLING_PALM, _FILLING_HAND = 0.2, 0.3
+_SURE_HAND, _WORTH_A_CLOSE_UP = 0.9, 0.05
 _PRESENT, _SECOND_PRESENT = 0.4, 0.8
 _MIN_APART, _MIN_SIZE_RATIO = 0.3, 0.45  # Of a second hand, relative to the larger.
 _GREY_CHROMA, _SKIN = 0.02, np.array([1, 0.76, 0.64], "float32")
@@ -54,10 +56,10 @@ class HandNetworks(Float32Layer):
 class HandFinder(HandNetworks):
     """From square pictures or frames, (..., side, side, 3) in 0..255, to (..., 2, width).
 
-    The palm detector proposes places, and a first look at each finds the hand's landmarks. The last
-    look is a close-up, turned upright and mirrored if need be, so that all hands look alike to the
-    network. A hand's row is its sighting, and then that look's landmarks, world landmarks and
-    features. A missing hand's is zeros.
+    A first look, at the whole picture or where the palm detector proposes, finds the landmarks. The
+    last look is a close-up, turned upright and mirrored if need be, so that all hands look alike to
+    the network. A hand's row is its sighting, and then that look's landmarks, world landmarks
+    and features. A missing hand's is zeros.
     """
 
     def call(self, pixels: Tensor) -> Tensor:
@@ -94,41 +96,39 @@ class HandFinder(HandNetworks):
         columns = ops.mean(ops.sum(small, axis=1), axis=2)
         is_turned = ops.sum(columns * np.linspace(-1, 1, _FINE, dtype="float32"), axis=1) < 0
         turned = ops.cast(ops.reshape(is_turned, (-1, 1, 1, 1)), "float32")
-        palms = self._palms(small + turned * (ops.flip(small, axis=2) - small))
-        views = ops.reshape(palm_view(ops.reshape(palms, (-1, PALM_SIZE))), (-1, 3, 3, 2))
-        views = ops.concatenate([views, ops.zeros_like(views[:, :1]) + WHOLE_PICTURE], axis=1)
-        views += turned * (mirrored(views) - views)
+        small += turned * (ops.flip(small, axis=2) - small)
+
+        def look_at(views: Tensor, *needed: Tensor) -> Tensor:
+            views += turned * (mirrored(views) - views)
+            rows = self._looks(images, views, ops.stack(needed, axis=1), SIGHTING_SIZE)
+            handedness = rows[:, :, 1:2] + turned[:, 0] * (1 - 2 * rows[:, :, 1:2])
+            return ops.concatenate([rows[:, :, :1], handedness, rows[:, :, 2:]], axis=2)
+
+        coarse = self._two_palms(ops.average_pool(small, 2))
+        palm_size = ops.max(coarse[:, 3:5], axis=1) * _flag(coarse[:, 0] > _LIKELY_PALM)
+        # A hand that fills the picture is seen best as it lies, and the detector may miss it.
+        may_fill = ops.logical_or(palm_size > _FILLING_PALM, coarse[:, 0] < _SURE_PALM)
+        whole = look_at(ops.zeros_like(turned) + WHOLE_PICTURE, may_fill)
+        fills = _flag(whole[:, 0, 0] > _SURE_HAND) * _flag(sizes(whole)[:, 0, 0] > _FILLING_HAND)
+        needs_finer = ops.logical_and(fills < 1, palm_size < _LARGE_PALM)
+        fine = where_needed(needs_finer, self._two_palms, rows_of(small), coarse - _NO_PALM)
+        palms = _best_of_both_scales(coarse, fine)
         best, second, other = palms[:, 0, 0], palms[:, 1, 0], palms[:, 2, 0]
-        is_unsure = best < _SURE_PALM
-        needed = [
-            best > _FAINT_PALM,
-            second > _POSSIBLE_PALM,
-            ops.logical_and(is_unsure, other > _FAINT_PALM),
-            is_unsure,  # The detector misses a hand that fills the picture.
-        ]
-        sightings = self._looks(images, views, ops.stack(needed, axis=1), SIGHTING_SIZE)
-        handedness = sightings[:, :, 1:2]
-        handedness += turned[:, 0] * (1 - 2 * handedness)
-        sightings = ops.concatenate([sightings[:, :, :1], handedness, sightings[:, :, 2:]], axis=2)
+        is_alone = fills * _flag(second < _LIKELY_PALM)
+        proposed = look_at(
+            ops.reshape(palm_view(ops.reshape(palms, (-1, PALM_SIZE))), (-1, 3, 3, 2)),
+            _flag(best > _FAINT_PALM) > is_alone,
+            _flag(second > _POSSIBLE_PALM) > is_alone,
+            _flag(other > _FAINT_PALM) * _flag(best < _SURE_PALM) > is_alone,
+        )
+        sightings = ops.concatenate([whole, proposed], axis=1)
         first = ops.expand_dims(likeliest(sightings), 1)
-        others = sightings * _could_be_other_hand(sightings, first)
+        others = proposed * _could_be_other_hand(proposed, first)
         return ops.concatenate([first, ops.expand_dims(likeliest(others), 1)], axis=1)
 
-    def _palms(self, small: Tensor) -> Tensor:
-        """The two likeliest palms, and the best of the less sure of two scales, (batch, 3, 19)."""
-
-        def detect(pictures: Tensor) -> Tensor:
-            palms = two_likeliest(all_palms(self.palm_network, pictures))
-            return ops.reshape(palms, (-1, NUM_HANDS * PALM_SIZE))
-
-        coarse = detect(ops.average_pool(small, 2))
-        is_close = ops.logical_and(
-            coarse[:, 0] > _LIKELY_PALM, ops.max(coarse[:, 3:5], axis=1) > _LARGE_PALM
-        )
-        fine = where_needed(ops.logical_not(is_close), detect, rows_of(small), coarse - _NO_PALM)
-        both = ops.reshape(ops.concatenate([coarse, fine], axis=1), (-1, 2 * NUM_HANDS, PALM_SIZE))
-        other = likeliest(both[:, ::NUM_HANDS], -both[:, ::NUM_HANDS, 0])
-        return ops.concatenate([two_likeliest(both), ops.expand_dims(other, 1)], axis=1)
+    def _two_palms(self, pictures: Tensor) -> Tensor:
+        palms = two_likeliest(all_palms(self.palm_network, pictures))
+        return ops.reshape(palms, (-1, NUM_HANDS * PALM_SIZE))
 
     def _look_closely(self, images: Tensor, sightings: Tensor) -> Tensor:
         views = close_up(ops.reshape(sightings, (-1, SIGHTING_SIZE)))
@@ -139,8 +139,8 @@ class HandFinder(HandNetworks):
         # The close-up is mirrored, so its own handedness says nothing.
         hands = ops.concatenate([presence, sightings[:, :, 1:2], hands[:, :, 2:]], axis=2)
         first, second = hands[:, :1], hands[:, 1:]
-        first *= ops.cast(first[:, :, :1] > _PRESENT, "float32")
-        second *= _could_be_other_hand(second[:, :, :SIGHTING_SIZE], first[:, :, :SIGHTING_SIZE])
+        first *= _flag(first[:, :, :1] > _PRESENT)
+        second *= _could_be_other_hand(second, first)
         return ops.concatenate([first, second], axis=1)
 
     def _looks(self, images: Tensor, views: Tensor, needed: Tensor, width: int) -> Tensor:
@@ -166,17 +166,22 @@ class HandFinder(HandNetworks):
         return ops.concatenate([presence, handedness, places, landmarks, world, features], axis=1)
 
 
+def _best_of_both_scales(coarse: Tensor, fine: Tensor) -> Tensor:
+    """The two likeliest palms, and the best one of the less sure scale, (batch, 3, 19)."""
+    both = ops.reshape(ops.concatenate([coarse, fine], axis=1), (-1, 2 * NUM_HANDS, PALM_SIZE))
+    other = likeliest(both[:, ::NUM_HANDS], -both[:, ::NUM_HANDS, 0])
+    return ops.concatenate([two_likeliest(both), ops.expand_dims(other, 1)], axis=1)
+
+
 def _could_be_other_hand(sightings: Tensor, first: Tensor) -> Tensor:
     """1 for each sure sighting that is not the `first` again or a part of it, (batch, n, 1)."""
-    own, others = (
-        ops.reshape(each[:, :, 2:], (-1, each.shape[1], NUM_LANDMARKS, 2))
-        for each in (first, sightings)
-    )
-    own_size, sizes = (
-        ops.max(ops.max(x, axis=2) - ops.min(x, axis=2), axis=2) for x in (own, others)
-    )
-    larger, smaller = ops.maximum(own_size, sizes), ops.minimum(own_size, sizes)
-    apart = ops.mean(ops.sqrt(ops.sum(ops.square(others - own), axis=3) + 1e-12), axis=2)
-    is_other = ops.logical_and(apart > _MIN_APART * larger, smaller > _MIN_SIZE_RATIO * larger)
-    is_sure = sightings[:, :, 0] > _SECOND_PRESENT
-    return ops.expand_dims(ops.cast(ops.logical_and(is_other, is_sure), "float32"), 2)
+    pair = sizes(first), sizes(sightings)
+    larger, smaller = ops.maximum(*pair), ops.minimum(*pair)
+    squares = ops.sum(ops.square(places(sightings) - places(first)), axis=3)
+    apart = ops.mean(ops.sqrt(squares + 1e-12), axis=2, keepdims=True)
+    is_other = _flag(apart > _MIN_APART * larger) * _flag(smaller > _MIN_SIZE_RATIO * larger)
+    return is_other * _flag(sightings[:, :, :1] > _SECOND_PRESENT)
+
+
+def _flag(condition: Tensor) -> Tensor:
+    return ops.cast(condition, "float32")

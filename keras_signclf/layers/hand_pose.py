@@ -49,12 +49,12 @@ def presence(hands: Tensor) -> Tensor:
 
 
 def places(hands: Tensor) -> Tensor:
-    """The landmarks in the picture, (batch, 2, 21, 2)."""
-    return ops.reshape(hands[:, :, 2:SIGHTING_SIZE], (-1, NUM_HANDS, NUM_LANDMARKS, 2))
+    """The landmarks in the picture, (batch, hands, 21, 2)."""
+    return ops.reshape(hands[:, :, 2:SIGHTING_SIZE], (-1, hands.shape[1], NUM_LANDMARKS, 2))
 
 
 def sizes(hands: Tensor) -> Tensor:
-    """The longer side of each hand's box, (batch, 2, 1)."""
+    """The longer side of each hand's box, (batch, hands, 1)."""
     points = places(hands)
     return ops.max(ops.max(points, axis=2) - ops.min(points, axis=2), axis=2, keepdims=True)
 
