@@ -1,3 +1,5 @@
+import inspect
+
 import keras
 import numpy as np
 import pytest
@@ -14,11 +16,10 @@ def test_every_factory_is_a_family_in_a_file_of_its_name():
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_contract(name, tmp_path, random):
-    options = (
-        {"weights": None}
-        if name.endswith(("pretrained", "finetuned", "combined", "events"))
-        else {}
-    )
+    is_pretrained = "weights" in inspect.signature(FAMILIES[name].build).parameters
+    options = {"weights": None} if is_pretrained else {}
+    if name == "hand_motion":
+        options |= {"num_frames": 3, "image_size": 64}
     if name == "audio_cnn":
         options["duration"] = 0.1
     model = getattr(ksc.models, name)(["x", "y", "z"], **options)

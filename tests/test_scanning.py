@@ -18,7 +18,7 @@ from making import signclf, tone, write_sound
 from scipy import signal
 
 import keras_signclf as ksc
-from keras_signclf.detection.clips import save_clip
+from keras_signclf.detection.clips import samples_as_file, save_clip
 from keras_signclf.detection.windows import sliding_windows
 from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
 from keras_signclf.models.parts import Parts
@@ -161,7 +161,8 @@ def test_clips_and_raven_tables_can_be_trained_on(exports, random, tmp_path):
 
 def test_a_class_name_cannot_lead_a_clip_out_of_its_folder(tmp_path):
     for level in (0.1, 0.2):
-        save_clip(tmp_path / "clips", Event(1, 2, "../up", 1, "a.wav"), np.full(9, level), RATE)
+        clip = samples_as_file(np.full(9, level), RATE)
+        save_clip(tmp_path / "clips", Event(1, 2, "../up", 1, "a.wav"), *clip)
     assert len(list(tmp_path.glob("clips/*/*.wav"))) == len(list(tmp_path.rglob("*.wav"))) == 2
 
 

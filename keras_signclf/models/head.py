@@ -57,6 +57,9 @@ def with_head(
     standardize.gamma.assign(feature_scales)
     # A linear layer needs no random start, whose noise a few examples could not undo.
     faint = keras.initializers.RandomNormal(stddev=1e-4)
+    if not isinstance(dropout, keras.Layer):
+        # One mask serves a whole batch. Drawing one for each row would double a step's time.
+        dropout = keras.layers.Dropout(dropout, noise_shape=(1, x.shape[1]))
     logits = output_layer(x, classes, dropout, kernel_initializer=faint)
     optimizer = head_optimizer(learning_rate, weight_decay)
     model = assemble(

@@ -10,8 +10,13 @@ from ..models.family import Recipe
 from .calibration import class_weights
 from .features import Features
 
-# At full weight, noisy copies cost accuracy on clean inputs. At this they keep most of their use.
-_VARIATION_WEIGHT = 0.1
+# Seen in every epoch, noisy copies cost accuracy on clean inputs. This keeps most of their use.
+_SHARE_OF_VARIATIONS = 0.1
+
+
+def epoch_size(features: Features, indices: np.ndarray) -> int:
+    """The rows in an epoch: all of these examples, and some of their variations."""
+    return len(indices) + math.ceil(_SHARE_OF_VARIATIONS * len(features.variations_of(indices)))
 
 
 def training_batches(
@@ -28,16 +33,13 @@ def training_batches(
     """At least `num_steps` whole batches of (inputs, targets, weights) from `indices`."""
     random = np.random.default_rng(seed)
     weights = class_weights(np.bincount(labels[indices], minlength=num_classes))
-    row_weights = np.ones(len(labels), np.float32)
-    row_weights[features.variations] = _VARIATION_WEIGHT
-    weights /= np.mean(weights[labels[indices]] * row_weights[indices])
+    weights /= weights[labels[indices]].mean()
     smoothing = recipe.label_smoothing
     smoothed = np.eye(num_classes) * (1 - smoothing) + smoothing / num_classes
     weighted_targets = (smoothed * weights[:, None]).astype(np.float32)
 
     def load(batch: np.ndarray) -> tuple[np.ndarray, ...]:
-        inputs = features.take(batch)
-        targets = weighted_targets[labels[batch]] * row_weights[batch, None]
+        inputs, targets = features.take(batch), weighted_targets[labels[batch]]
         if recipe.augment:
             inputs = recipe.augment(inputs, random)
         if recipe.mixup:
@@ -46,9 +48,14 @@ def training_batches(
         totals = targets.sum(axis=1)
         return inputs, targets / totals[:, None], totals
 
+    variations, size = features.variations_of(indices), epoch_size(features, indices)
+
+    def epoch() -> np.ndarray:
+        some = random.permutation(variations)[: size - len(indices)]
+        return random.permutation(np.concatenate([indices, some]))
+
     # What does not fill a batch opens the next epoch, so that every example is seen.
-    num_rounds = math.ceil(batch_size * num_steps / len(indices)) + 1
-    order = np.concatenate([random.permutation(indices) for _ in range(num_rounds)])
+    order = np.concatenate([epoch() for _ in range(math.ceil(batch_size * num_steps / size) + 1)])
     return batches(load, order, batch_size, drop_remainder=True)
 
 

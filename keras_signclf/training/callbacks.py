@@ -21,10 +21,7 @@ class CosineSchedule(keras.callbacks.Callback):
     def __init__(self, steps_per_epoch: int, epochs: int, peak: float = 1.0) -> None:
         super().__init__()
         self._steps_per_epoch, self._num_steps = steps_per_epoch, steps_per_epoch * epochs
-        warm_up = _WARM_UP_SHARE * self._num_steps
-        self._factor = keras.optimizers.schedules.CosineDecay(
-            0.0, self._num_steps - warm_up, warmup_target=peak, warmup_steps=warm_up
-        )
+        self._peak = peak
         self._epoch, self._has_given_way = 0, False
         self._base_rate = self._last_rate = math.nan
 
@@ -37,7 +34,11 @@ class CosineSchedule(keras.callbacks.Callback):
     def on_train_batch_begin(self, batch: int, logs: Logs = None) -> None:
         # The middle of the steps that run before the next call.
         step = self._epoch * self._steps_per_epoch + batch + self.model.steps_per_execution / 2
-        self._set_rate(self._base_rate * float(self._factor(min(step, self._num_steps - 0.5))))
+        done = min(step, self._num_steps - 0.5) / self._num_steps
+        # Keras's `CosineDecay` takes longer to call than a linear head's step does.
+        falling = (1 + math.cos(math.pi * (done - _WARM_UP_SHARE) / (1 - _WARM_UP_SHARE))) / 2
+        factor = done / _WARM_UP_SHARE if done < _WARM_UP_SHARE else falling
+        self._set_rate(self._base_rate * self._peak * factor)
 
     def on_epoch_end(self, epoch: int, logs: Logs = None) -> None:
         self._set_rate(self._base_rate)  # What other callbacks see, and what remains.

@@ -19,7 +19,7 @@ from ..models.family import Recipe
 from ..models.parts import Parts
 from ..runtimes.exported import Run
 from ..runtimes.running import runner, trace
-from .batches import training_batches
+from .batches import epoch_size, training_batches
 from .calibration import cross_entropy
 from .callbacks import RATE_CALLBACKS, AddLogs, Advance, CosineSchedule, ForWholeModel
 from .features import Features
@@ -104,10 +104,10 @@ class Learner:
         # Whole batches that divide evenly: a device with no share turns its statistics to NaN.
         replicas = tf.distribute.get_strategy().num_replicas_in_sync
         batch_size = max(1, min(self.recipe.batch_size, len(indices)) // replicas) * replicas
-        indices = np.concatenate([indices, self.features.variations_of(indices)])
-        steps = max(1, len(indices) // batch_size)
+        steps = max(1, epoch_size(self.features, indices) // batch_size)
         if self.is_linear:
-            set_statistics(self.parts.standardize, self.features, indices, self.labels)
+            rows = np.concatenate([indices, self.features.variations_of(indices)])
+            set_statistics(self.parts.standardize, self.features, rows, self.labels)
         # Python's work between steps outweighs a linear head's own. Skip it if nobody watches.
         is_watched = validation is not None or callbacks
         is_long = epochs * steps >= _MIN_EXECUTIONS * _STEPS_AT_ONCE
