@@ -29,6 +29,16 @@ def measure(*command):
     return Process(*map(float, cost.split()), output)
 
 
+def trained(path, data):
+    """Trains the default model on a folder or on rows, unless it is there already."""
+    from splits import write_csv  # The go-between must stay small.
+
+    if not path.exists():
+        data = write_csv(path.with_suffix(".csv"), data) if isinstance(data, list) else data
+        measure(*SIGNCLF, "train", data, "-o", path, "--validation", 0)
+    return path
+
+
 def milliseconds(*functions, repeats=30):
     """The median time of each function. They take turns, so that all meet the same load."""
     times = [[] for _ in functions]

@@ -4,7 +4,6 @@ import av
 import numpy as np
 import soundfile
 import soxr
-from PIL import ImageFilter
 
 from keras_signclf.kinds.sound.files import read_sound
 from keras_signclf.kinds.sound.noise import amplitude, loudness
@@ -72,31 +71,4 @@ def save_recording(path, background, rows=(), decibels=10):
         labels += f"{times[0]:.3f}\t{times[-1]:.3f}\t{rows[row][1]}\n"
     save(path, samples)
     path.with_suffix(".txt").write_text(labels)
-    return path
-
-
-IDLE_TIMES = ("empty", "frozen")
-
-
-def save_joined_videos(path, rows, idle):
-    """Between the videos are two seconds of the last frame, "frozen", or blurred until "empty"."""
-    if path.exists():
-        return path
-    rate, lines, count = 5, [], 0
-    with av.open(str(path), "w") as video:
-        track = video.add_stream("libx264", rate, width=448, height=256)
-        for number in np.random.default_rng(0).permutation(len(rows)):
-            source, label = rows[number]
-            with av.open(str(source)) as clip:
-                frames = [frame.to_image() for frame in clip.decode(video=0)]
-            lines.append(f"{count / rate}\t{(count + len(frames)) / rate}\t{label}\n")
-            last = frames[-1]
-            frames += (
-                [last if idle == "frozen" else last.filter(ImageFilter.BoxBlur(80))] * 2 * rate
-            )
-            for frame in frames:
-                video.mux(track.encode(av.VideoFrame.from_image(frame)))
-            count += len(frames)
-        video.mux(track.encode())
-    path.with_suffix(".txt").write_text("".join(lines))
     return path

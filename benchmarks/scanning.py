@@ -2,13 +2,15 @@
 
 import argparse
 import json
+import sys
 from pathlib import Path
 
 import av
 import numpy as np
-from measuring import SIGNCLF, measure, print_table
-from mixing import IDLE_TIMES, RATE, joined, save, save_joined_videos, save_recording
-from splits import by_folder, divide, gunshot_split, video_split, write_csv
+from filming import IDLE_TIMES, save_held_photos, save_joined_videos
+from measuring import SIGNCLF, measure, print_table, trained
+from mixing import RATE, joined, save, save_recording
+from splits import by_folder, digit_split, divide, gunshot_split, video_split
 
 import keras_signclf as ksc
 from keras_signclf.kinds.sound.files import read_sound
@@ -18,13 +20,7 @@ OUTDOORS = (
     "rain", "wind", "crickets", "chirping_birds", "chainsaw", "engine", "insects", "sea_waves",
 )  # fmt: skip
 LOOP_SECONDS = 40
-
-
-def trained(path, data):
-    if not path.exists():
-        data = data if isinstance(data, Path) else write_csv(path.with_suffix(".csv"), data)
-        measure(*SIGNCLF, "train", data, "-o", path, "--validation", 0)
-    return path
+HEADER = ("Model", "Recording", "Minutes", "Found", "With the right class", "False")
 
 
 def seconds_in(recording):
@@ -100,6 +96,17 @@ def made_signs(data, folder):
         yield scanned(model, save_joined_videos(folder / f"signs-{idle}.mp4", test, idle))
 
 
+def held_signs(data, folder, peer_python):
+    training, test = digit_split(data)
+    model = trained(folder / "digits.keras", training)
+    background = data / "formats/exif/Landscape_1.jpg"
+    video = save_held_photos(folder / "digits-held.mp4", test[::14], background)
+    print_table(HEADER, [scanned(model, video)])
+    ours = measure(*SIGNCLF, "scan", model, video).seconds
+    theirs = measure(peer_python, Path(__file__).parent / "peers/tracking.py", video).seconds
+    print(f"\n{seconds_in(video):.0f} s of 720p take {ours:.0f} s, and MediaPipe {theirs:.0f} s.")
+
+
 def speeds(folder):
     ksc.export(folder / "words.keras", folder / "words.tflite", quantize="int8", verbose=False)
     minute = read_sound(folder / "words-noise.flac", RATE)[: 60 * RATE]
@@ -112,13 +119,14 @@ def speeds(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public sets; see docs/benchmarks.md")
-    parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results/scanning")
+    parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results/models")
+    parser.add_argument("--landmarks-python", default=sys.executable)
     options = parser.parse_args()
     data, folder = options.data.resolve(), options.results
     folder.mkdir(parents=True, exist_ok=True)
-    header = ("Model", "Recording", "Minutes", "Found", "With the right class", "False")
-    print_table(header, mixtures(data, folder))
-    print_table(header, made_signs(data, folder))
+    print_table(HEADER, mixtures(data, folder))
+    print_table(HEADER, made_signs(data, folder))
+    held_signs(data, folder, options.landmarks_python)
     birdsong(data, folder)
     steady_sounds(data, folder)
     print_table(("Model", "Minutes", "Times real time", "Peak MB"), speeds(folder))

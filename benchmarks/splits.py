@@ -121,6 +121,11 @@ def mirrored(rows, folder):
         yield target, label
 
 
+def digit_split(data):
+    digits = by_folder(data / "sign-digits/Dataset", "*/*.JPG")
+    return divide(digits, lambda path: last_number(path) >= FIRST_NEW_SIGNER)
+
+
 def video_split(data):
     videos = by_folder(data / "emergency-signs", "*/*.mp4")
     return divide(videos, lambda path: int(path.stem.split("_")[1]) >= FIRST_NEW_VIDEO_SIGNER)
@@ -149,7 +154,7 @@ def runs(data, scratch, num_seeds):
     ]
     digits = by_folder(data / "sign-digits/Dataset", "*/*.JPG")
     six_digits = [row for row in digits if int(row[1]) < 6]
-    known, new = divide(digits, lambda path: last_number(path) >= FIRST_NEW_SIGNER)
+    known, new = digit_split(data)
     wide = list(in_wide_frames(new, data / "formats/exif/Landscape_1.jpg", scratch / "wide"))
     spoken = by_first_character(data / "fsdd/recordings")
     takes, first_takes = divide(spoken, lambda path: last_number(path) < 5)

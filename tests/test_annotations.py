@@ -163,6 +163,7 @@ def test_the_page_plays_false_alarms_and_misses(sound, annotated, tmp_path):
     assert "false alarms (" in page and "Missed events (1 of 1)" in page and "<audio" in page
 
 
+@pytest.mark.slow
 def test_searches_and_folds_take_annotations(annotated):
     options = {"model": "audio_resnet", "epochs": 1}
     assert len(ksc.tune(annotated, max_trials=1, **options).results.trials) == 1

@@ -5,6 +5,7 @@ from making import python
 
 
 @pytest.mark.parametrize("backend", ["jax", pytest.param("torch", marks=pytest.mark.torch)])
+@pytest.mark.slow
 def test_the_layers_pass_on_other_back_ends(backend):
     tests = Path(__file__).with_name("test_layers.py")
     done = python("-m", "pytest", "-q", tests, env={"KERAS_BACKEND": backend})
@@ -28,6 +29,7 @@ print(ksc.evaluate(model, sys.argv[1]).accuracy)
 """
 
 
+@pytest.mark.slow
 def test_training_on_two_devices(sounds):
     assert float(python("-c", MIRRORED, sounds).stdout) > 0.85
 

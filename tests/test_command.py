@@ -21,6 +21,7 @@ def test_help_imports_nothing_heavy():
     assert not re.search(r"\b(numpy|keras|tensorflow|rich)$", imported, re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_the_demo_is_quiet_and_leaves_nothing(tmp_path):
     done = signclf("demo", cwd=tmp_path)
     assert "synthetic" in done.stdout

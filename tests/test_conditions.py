@@ -48,6 +48,7 @@ def test_audible_calls_and_bangs_are_not(random):
         assert sizes(clips, labels, 96000).keys() == {"sampling_rate", "duration"}
 
 
+@pytest.mark.slow
 def test_bats_are_told_apart_by_default(random):
     labels = np.arange(48) % 2
     clips = [call(random, 256000, (25000, 50000)[label]) for label in labels]

@@ -34,6 +34,7 @@ def run(monkeypatch, capsys):
         ("trusted_score {hands} {tmp} --model sign_cnn --folds 2", "on 72 pictures"),
     ],
 )
+@pytest.mark.slow
 def test_training_examples(run, command, expected, sounds, hands, tmp_path):
     words = [word.format(sounds=sounds, hands=hands, tmp=tmp_path) for word in command.split()]
     assert expected in run(*words, "--epochs", 1)

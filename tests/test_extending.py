@@ -97,6 +97,7 @@ def test_a_new_family_goes_through_every_verb(toys, tmp_path):
         assert [answer.label for answer in ksc.predict(path, pixels)] == list(map(str, labels))
 
 
+@pytest.mark.slow
 def test_a_models_name_changes_nothing(sounds, tmp_path):
     def trained(name):
         keras.utils.set_random_seed(0)

@@ -47,7 +47,8 @@ def test_a_mirrored_photo_gets_the_same_scores_and_mirrored_hands(hand_model):
 def test_hands_are_given_in_the_photos_own_pixels(hand_model):
     hand = synthetic_hand("five", np.random.default_rng(1), 500)
     photo = np.pad(hand, [(700, 300), (100, 400), (0, 0)], "edge")
-    rows, columns = np.nonzero(photo[:1150, :, 0] > photo[:1150, :, 2] + 35.0)  # Skin.
+    wall = np.median(hand[0], axis=0)
+    rows, columns = np.nonzero(np.abs(photo[:1150] - wall).max(axis=2) > 35)
     ((found,),) = (answer.hands for answer in ksc.predict(hand_model, photo))
     assert found.box[:3] == pytest.approx((columns.min(), rows.min(), columns.max()), abs=45)
     assert np.shape(found.landmarks) == (21, 2)

@@ -144,6 +144,7 @@ def test_each_setting_of_a_linear_head_takes_effect(policy, toys, request):
         assert alone[values[1]] == pytest.approx(losses[values[1]], abs=2e-6)
 
 
+@pytest.mark.slow
 def test_diverging_trials_are_skipped_unless_all_do(hands):
     options = QUICK | {"model": "sign_mlp", "max_trials": 7, "tuner": "random", "epochs": 3}
     hp = narrowed("learning_rate", [1e30, 1e-3])
@@ -154,6 +155,7 @@ def test_diverging_trials_are_skipped_unless_all_do(hands):
         ksc.tune(hands, hyperparameters=narrowed("learning_rate", [1e30]), **options)
 
 
+@pytest.mark.slow
 def test_trials_leave_no_models_behind(hands):
     def count():
         gc.collect()
@@ -181,6 +183,7 @@ def start(*arguments, **env):
     return subprocess.Popen(command, env=os.environ | env, text=True, **pipes)
 
 
+@pytest.mark.slow
 def test_a_killed_search_resumes(hands, tmp_path):
     arguments = ["tune", hands, "-o", tmp_path / "m.keras", "--directory", tmp_path, *FLAGS]
     with start(*arguments, "--max-trials", 7) as first:
@@ -194,6 +197,7 @@ def test_a_killed_search_resumes(hands, tmp_path):
     assert record.stat().st_mtime_ns == finished
 
 
+@pytest.mark.slow
 def test_a_chief_and_workers_share_a_search(hands, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         env = {

@@ -60,6 +60,15 @@ def test_only_movement_at_the_hands_counts_and_endless_movement_is_cut():
     assert found[-1][-1].time == 29.9
 
 
+@pytest.mark.parametrize("num_moving", range(3, 40, 4))
+def test_a_rest_after_a_movement_is_never_a_movement_of_its_own(num_moving):
+    levels = [200 * (min(number, num_moving) % 2) for number in range(60)]
+    frames = [Frame(n / 10, np.full((8, 8, 3), level, "uint8")) for n, level in enumerate(levels)]
+    found = list(movements(((frame, None) for frame in frames), longest=0.5))
+    assert min(map(len, found)) > 1
+    assert (found[0][0].time, found[-1][-1].time) == (0, num_moving / 10)
+
+
 @pytest.fixture
 def frames(random):
     return np.repeat([synthetic_hand(name, random) for name in ("fist", "five")], 10, axis=0)

@@ -13,7 +13,7 @@ _PAUSE_SECONDS, _GONE_SECONDS = 0.9, 0.45
 _MIN_CHANGE, _MIN_POINTS = 4, 2  # Grey levels, and points of a sketch.
 _SHARE_IN_A_CUT = 0.3
 _AROUND_HAND = 0.3  # Of its size.
-_SIGNS_IN_A_STRETCH = 1.5
+_SIGNS_IN_A_STRETCH, _MIN_SIGN_SECONDS = 1.5, 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ def movements(
         sighted: Each frame, with its hands' sightings, or None if they are not known.
         longest: The seconds that a sign lasts.
     """
+    longest_stretch = _SIGNS_IN_A_STRETCH * max(longest, _MIN_SIGN_SECONDS)
     stretch: list[_Seen] = []  # Its first frame is the last one at rest.
     moved: _Seen | None = None  # The last frame that differed from those before it.
     has_moved = False
@@ -56,7 +57,7 @@ def movements(
             has_moved = False
         if not has_moved:
             stretch = [seen]
-        elif frame.time - stretch[0].frame.time > _SIGNS_IN_A_STRETCH * longest:
+        elif moved.frame.time - stretch[0].frame.time > longest_stretch:
             lull = _lull(stretch)
             yield _frames_until(stretch, stretch[lull])
             stretch = stretch[lull:]

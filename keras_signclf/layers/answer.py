@@ -50,6 +50,11 @@ class Familiarity:
         return known_share(score, float(self.threshold), ops.sigmoid)
 
 
+def deviations_for(blocks: Blocks) -> np.ndarray:
+    """The deviation of each feature that gives its block a total variance of its share."""
+    return np.concatenate([np.full(int(size), np.sqrt(share / size)) for size, share in blocks])
+
+
 def known_share(score: Any, threshold: float, sigmoid: Any) -> Any:
     """The probability that an input is known, from its familiarity, by a library's `sigmoid`."""
     steps = (score - threshold) / (_SOFTNESS * (1 - threshold))

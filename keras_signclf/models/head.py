@@ -4,7 +4,7 @@ import keras
 import numpy as np
 
 from ..core.description import ModelInput
-from ..layers.answer import Blocks
+from ..layers.answer import Blocks, deviations_for
 from ..layers.standardize import Standardize
 from .assembly import DEFAULT_OPTIMIZER, Classes, assemble, names_of, output_layer
 from .family import Choices, Range, Recipe
@@ -110,4 +110,4 @@ def block_scales(classes: Classes, *blocks: tuple[int, float]) -> np.ndarray:
     suits any number of features and classes, and smaller shares give a smoother fit.
     """
     count = min(len(names_of(classes)), _MAX_CLASSES_SCALED)
-    return np.concatenate([np.full(size, np.sqrt(count * share / size)) for size, share in blocks])
+    return np.sqrt(count) * deviations_for(blocks)

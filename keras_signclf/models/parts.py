@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.description import Description
 from ..core.hand import NUM_HANDS, SIGHTING_SIZE
-from ..layers.answer import answer_layer
+from ..layers.answer import answer_layer, deviations_for
 from ..layers.backend import Tensor
 from ..layers.hand_finder import HandFinder
 from ..layers.signing_hands import SigningHands
@@ -75,7 +75,7 @@ class Parts:
     def familiarity_weights(self) -> np.ndarray:
         """How much each of the `answer_features` counts in judging whether an input is known."""
         if blocks := self.answer.feature_blocks:
-            return np.concatenate([np.full(int(n), np.sqrt(share / n)) for n, share in blocks])
+            return deviations_for(blocks)
         if self.has_linear_head:
             return keras.ops.convert_to_numpy(self.standardize.gamma)
         return np.ones(keras.tree.flatten(self.answer.input)[1].shape[1], np.float32)

@@ -1,0 +1,56 @@
+"""Synthetic videos, made of real photos or clips, with Audacity's labels beside them."""
+
+import av
+import numpy as np
+from PIL import Image, ImageFilter
+
+IDLE_TIMES = ("empty", "frozen")
+IDLE_SECONDS, HELD_SECONDS = 2, 3
+
+
+def save_joined_videos(path, rows, idle):
+    """Between the videos is the last frame, "frozen", or blurred until "empty"."""
+    rate = 5
+
+    def scene(source):
+        with av.open(str(source)) as clip:
+            frames = [frame.to_image() for frame in clip.decode(video=0)]
+        pause = frames[-1] if idle == "frozen" else frames[-1].filter(ImageFilter.BoxBlur(80))
+        return frames, [pause] * IDLE_SECONDS * rate
+
+    return save_scenes(path, rows, scene, rate, (448, 256))
+
+
+def save_held_photos(path, rows, background):
+    """720p at 30 frames a second. Each photo drifts over the background, and then leaves it."""
+    rate, size = 30, (1280, 720)
+    background = Image.open(background).convert("RGB").resize(size)
+
+    def scene(source):
+        photo = Image.open(source).resize((400, 400))
+        frames = [background.copy() for _ in range(HELD_SECONDS * rate)]
+        for number, frame in enumerate(frames):
+            frame.paste(photo, (300 + 2 * number, 200 + round(30 * np.sin(number / 10))))
+        return frames, [background] * rate
+
+    return save_scenes(path, rows, scene, rate, size)
+
+
+def save_scenes(path, rows, scene, rate, size):
+    """The rows in a random order. `scene(path)` gives a sign's frames and the idle ones after."""
+    if path.with_suffix(".txt").exists():
+        return path
+    lines, count = [], 0
+    with av.open(str(path), "w") as video:
+        track = video.add_stream("libx264", rate, {"preset": "veryfast"})
+        track.width, track.height = size
+        for number in np.random.default_rng(0).permutation(len(rows)):
+            source, label = rows[number]
+            sign, idle = scene(source)
+            lines.append(f"{count / rate}\t{(count + len(sign)) / rate}\t{label}\n")
+            for frame in sign + idle:
+                video.mux(track.encode(av.VideoFrame.from_image(frame)))
+            count += len(sign + idle)
+        video.mux(track.encode())
+    path.with_suffix(".txt").write_text("".join(lines))
+    return path
