@@ -5,12 +5,11 @@ from keras import ops
 from ..core.hand import NUM_LANDMARKS
 from .backend import Shape, Tensor, register, rows_of, where_needed
 from .hand_finder import LOOK_SIZE, HandNetworks
-from .hand_pose import PAIRS, distances
+from .hand_pose import DIRECTION_SCALE, PAIRS, distances
 from .palms import all_palms, likeliest, palm_view
 from .views import WHOLE_PICTURE, close_up, crop, to_picture, unit
 
 NUM_POOLED, NUM_DISTANCES, NUM_DIRECTIONS = 1152, 2 * len(PAIRS[0]), 3
-DIRECTION_SCALE = 0.03
 
 _SURE, _PRESENT = 0.9, 0.4
 _PALM_SIZES = (96, 256)  # A palm is found when it is about a sixth of the detector's input.

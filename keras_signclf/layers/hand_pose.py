@@ -12,6 +12,9 @@ _BONE_PAIRS = np.triu_indices(len(BONES), 1)
 _PAIRS_ACROSS = np.triu_indices(NUM_LANDMARKS)
 _NUM_COORDINATES = 3 * NUM_LANDMARKS
 
+DIRECTION_SCALE = 0.03
+"""Keeps a slight tilt under the least variance that a linear head scales up."""
+
 GEOMETRY_SIZES = (
     2 * len(PAIRS[0]),  # The distances within a hand.
     2 * len(_BONE_PAIRS[0]),  # The angles between its bones.
@@ -78,16 +81,19 @@ def _own_features(hand: Tensor) -> Tensor:
     points = ops.reshape(hand[:, 2:SIGHTING_SIZE], (-1, NUM_LANDMARKS, 2))
     down, bones = downward(points), _bones(points)
     across = bones[:, :, 0]
-    features = [
-        hand[:, start:],
-        *map(distances, (landmarks, world)),
-        *map(_angles, (landmarks, world)),
+    directions = [
         # Sideways is given with its sign too, for signs that differ in nothing else.
         down,
         ops.abs(down[:, :1]),
         bones[:, :, 1],
         ops.abs(across),
         across * sides(hand[:, 1:2]),
+    ]
+    features = [
+        hand[:, start:],
+        *map(distances, (landmarks, world)),
+        *map(_angles, (landmarks, world)),
+        DIRECTION_SCALE * ops.concatenate(directions, axis=1),
     ]
     return ops.concatenate(features, axis=1)
 

@@ -29,7 +29,8 @@ _MAX_THRESHOLD = 0.85
 _SHARE_CONFUSED, _CONFUSIONS_BY_CHANCE = 0.05, 3
 _SHARE_TOO_ALIKE = 0.25
 _SHARE_UNDECIDED, _UNKNOWN_THRESHOLDS = 0.02, (0.5, 0.98)
-_SHARE_OF_FALSE_WINDOWS, _SHARE_OF_MISSED_WINDOWS, _EVENT_MARGIN = 0.002, 0.3, 0.13
+_SHARE_OF_FALSE_WINDOWS, _EVENT_MARGIN = 0.002, 0.13
+_SHARES_OF_MISSED_WINDOWS = (0.15, 0.3)  # Of noisy ones. An event has several chances.
 _MAX_EVENT_THRESHOLD, _SHARE_DECIDED = 0.98, 0.75
 
 
@@ -193,9 +194,8 @@ def _event_threshold(
     if not (len(heard) and len(negative)):
         return None
     quiet = np.quantile(negative, 1 - _SHARE_OF_FALSE_WINDOWS)
-    sensitive = np.quantile(heard, _SHARE_OF_MISSED_WINDOWS)
-    # Real sound comes closer to a class than made-up noise does.
-    score = min(quiet + _EVENT_MARGIN, sensitive)
+    # Real sound comes closer to a class than made-up noise does, however far off that stays.
+    score = np.clip(quiet + _EVENT_MARGIN, *np.quantile(heard, _SHARES_OF_MISSED_WINDOWS))
     share = min(known_share(score, threshold, expit), _MAX_EVENT_THRESHOLD)
     # A head that is never sure of the class holds the confidence down, and more so in noise.
     return round(float(share * (1 - np.quantile(evenness, _SHARE_DECIDED)) ** 2), 4)

@@ -42,7 +42,7 @@ _BLOCKS_POOLED = (6, 9)
 # The runs of features in `hand_pose`: the network's three, and then those of the geometry.
 _POSE_SIZES = (_NUM_POOLED, 4 * 480, 4 * 672, *GEOMETRY_SIZES)
 # Small shares carry over best to other cameras and hands.
-_SHARES = (0.04, 0.03, 0.03, 0.045, 0.045, 0.007, 0.005, 0.02)
+_SHARES = (0.03, 0.015, 0.015, 0.06, 0.06, 0.007, 0.005, 0.02)
 # The inner blocks also follow the camera, and the directions the side: both would turn people away.
 _FAMILIARITY_SHARES = (0.05, 0, 0, 0.05, 0.05, 0, 0, 0.02)
 POSE_BLOCKS = list(zip(_POSE_SIZES, _SHARES, strict=True))
