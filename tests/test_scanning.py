@@ -19,7 +19,8 @@ from scipy import signal
 
 import keras_signclf as ksc
 from keras_signclf.detection.clips import samples_as_file, save_clip
-from keras_signclf.detection.windows import sliding_windows
+from keras_signclf.detection.locating import Levels
+from keras_signclf.detection.windows import Window, sliding_windows
 from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
 from keras_signclf.models.parts import Parts
 from keras_signclf.reports.event import Event
@@ -56,6 +57,19 @@ def test_silence_hiss_and_hum_give_no_event(sound, random):
         switched_on_and_off = np.pad(samples[: 3 * RATE], 4 * RATE)
         for case in (samples, np.pad(samples, (3 * RATE, 0)), switched_on_and_off):
             assert ksc.scan(sound.model, case) == []
+
+
+@pytest.mark.parametrize("hertz", [50, 60])
+def test_mains_hum_that_is_switched_on_is_a_drone_and_a_short_buzz_is_not(hertz, random):
+    hum = sum(tone(hertz * n, seconds=1) / n for n in (1, 2, 3)) / 3 + hiss(random, 1, 0.002)
+    for num_frames in (18, 19, 20, 21):
+        for start in (RATE + 2000, RATE + 2160):
+            end = start + 160 * num_frames
+            for samples, is_drone in ((hum, True), (hum[start - RATE : end - RATE], False)):
+                before = RATE if is_drone else start
+                padded = np.pad(samples, (before, 2 * RATE - before - len(samples)))
+                levels = Levels(Window(RATE, 2 * RATE, padded), RATE)
+                assert levels.is_part_of_a_drone(start, end, dip=4) == is_drone
 
 
 @pytest.fixture(scope="module")

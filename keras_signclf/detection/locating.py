@@ -80,8 +80,10 @@ class Levels:
         """Whether it is just as loud, with no `dip` in decibels, for as long before or after."""
         inside = self._frames(start, end)
         size = max(inside.stop - inside.start, _MIN_DRONE_FRAMES)
-        sides = self._decibels[: inside.start][-size:], self._decibels[inside.stop :][:size]
-        level = np.median(self._decibels[inside])
+        # Mains hum is so low that its level swings from one frame to the next.
+        decibels = (self._decibels + np.append(self._decibels[1:], self._decibels[-1])) / 2
+        sides = decibels[: inside.start][-size:], decibels[inside.stop :][:size]
+        level = np.median(decibels[inside])
         return any(
             np.median(side) > level - _AS_LOUD_DB and side.min() > level - dip
             for side in sides
