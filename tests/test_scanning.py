@@ -60,16 +60,16 @@ def test_silence_hiss_and_hum_give_no_event(sound, random):
 
 
 @pytest.mark.parametrize("hertz", [50, 60])
-def test_mains_hum_that_is_switched_on_is_a_drone_and_a_short_buzz_is_not(hertz, random):
-    hum = sum(tone(hertz * n, seconds=1) / n for n in (1, 2, 3)) / 3 + hiss(random, 1, 0.002)
-    for num_frames in (18, 19, 20, 21):
-        for start in (RATE + 2000, RATE + 2160):
-            end = start + 160 * num_frames
-            for samples, is_drone in ((hum, True), (hum[start - RATE : end - RATE], False)):
-                before = RATE if is_drone else start
-                padded = np.pad(samples, (before, 2 * RATE - before - len(samples)))
-                levels = Levels(Window(RATE, 2 * RATE, padded), RATE)
-                assert levels.is_part_of_a_drone(start, end, dip=4) == is_drone
+@pytest.mark.parametrize("phase", [0, 40, 80, 120])
+def test_mains_hum_is_a_drone_and_a_short_buzz_is_not(hertz, phase, random):
+    hum = sum(tone(hertz * n, seconds=2) / n for n in (1, 2, 3)) / 3 + hiss(random, 2, 0.002)
+    drone = np.pad(hum[phase:][:18_000], (RATE, 0))
+    for num_frames in (18, 19):
+        start, end = 24_000, 24_000 + 160 * num_frames
+        buzz = np.pad(drone[start:end], (start, len(drone) - end))
+        for samples, is_drone in ((drone, True), (buzz, False)):
+            levels = Levels(Window(len(samples) - RATE, len(samples), samples), RATE)
+            assert levels.is_part_of_a_drone(start, end, dip=4) == is_drone
 
 
 @pytest.fixture(scope="module")

@@ -143,7 +143,8 @@ def _quantize(model: Any, quantizer: Quantizer) -> None:
 
 def _kernels_for_integers(model: Any, graph: Any) -> set[int]:
     """The tensors that are used only as kernels of operations with integer arithmetic."""
-    kernels, others = set(), set()
+    kernels: set[int] = set()
+    others: set[int] = set()
     for operation in graph.operators:
         code = model.operatorCodes[operation.opcodeIndex].builtinCode
         for position, tensor in enumerate(operation.inputs):
