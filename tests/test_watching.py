@@ -12,6 +12,7 @@ from keras_signclf.cli.main import main
 from keras_signclf.core.outcome import Outcome
 from keras_signclf.detection.held_signs import held_signs
 from keras_signclf.detection.looks import Look
+from keras_signclf.detection.made_signs import made_signs
 from keras_signclf.detection.movements import movements
 from keras_signclf.kinds.picture.synthetic import synthetic_hand
 from keras_signclf.kinds.video import camera
@@ -42,6 +43,22 @@ def test_one_event_for_each_sign_that_is_held(answers, expected):
 
 def test_a_slow_camera_still_gives_events():
     assert signs(".11.", rate=2) == [(1, 0.5, 1.5)]
+
+
+@pytest.mark.parametrize(
+    ("is_live", "expected"),
+    [
+        (False, [(0, 0, 2.5), (0, 4, 4.5), (1, 5, 5.5), (1, 7, 7.5)]),
+        (True, [(0, 0, 0.5), (0, 4, 4.5), (1, 5, 5.5), (1, 7, 7.5)]),
+    ],
+)
+def test_a_sign_with_a_pause_is_one_event_and_a_repeated_one_is_two(is_live, expected):
+    looks = [
+        Look(start, start + 0.5, [], Outcome(np.eye(2)[label]), np.eye(2)[label])
+        for start, label in ((0, 0), (2, 0), (4, 0), (5, 1), (7, 1))
+    ]
+    found = made_signs(looks, 0, longest=(3, 2), is_live=is_live)
+    assert [(sign.label, sign.start, sign.end) for sign in found] == expected
 
 
 def test_only_movement_at_the_hands_counts_and_endless_movement_is_cut():

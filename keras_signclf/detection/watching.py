@@ -19,7 +19,8 @@ from ..runtimes.running import classifier_for
 from .clips import frames_as_file, save_clip
 from .following import follower_for
 from .held_signs import held_signs
-from .looks import Look, Sign
+from .looks import Look
+from .made_signs import made_signs
 from .movements import movements
 from .recordings import noting_progress, path_of
 
@@ -43,15 +44,24 @@ class Watcher:
         *frames, height, width, _ = description.input.shape
         self._sees_motion = bool(frames)
         self.recording_input = VideoInput(frames[0] if frames else 1, height, width)
+        shapes = description.event_shapes
+        self._longest = [
+            shapes[name]["longest"] if name in shapes else _USUAL_SIGN_SECONDS
+            for name in description.class_names
+        ]
+        # A movement is judged whole, so it gets the answer that `predict` would give it.
+        can_refuse = self._sees_motion and description.unknown_threshold is not None
+        self._default_threshold = 0 if can_refuse else _DEFAULT_THRESHOLD
 
     def events(
         self, source: Source, threshold: float | None, clips: PathLike | None, raw_rate: int | None
     ) -> Iterator[Event]:
-        threshold = _DEFAULT_THRESHOLD if threshold is None else threshold
+        looks, is_live = self._looks(source), is_camera(source)
+        threshold = self._default_threshold if threshold is None else threshold
         if self._sees_motion:
-            signs = _made_signs(self._looks(source), threshold)
+            signs = made_signs(looks, threshold, self._longest, is_live)
         else:
-            signs = held_signs(self._looks(source), threshold, is_camera(source))
+            signs = held_signs(looks, threshold, is_live)
         for sign in signs:
             start, end = round(sign.start, 3), round(sign.end, 3)
             label = self._description.class_names[sign.label]
@@ -80,9 +90,7 @@ class Watcher:
             else ((frame, None) for frame in frames)
         )
         if self._sees_motion:
-            shapes = self._description.event_shapes.values()
-            longest = max((shape["longest"] for shape in shapes), default=0) or _USUAL_SIGN_SECONDS
-            return map(self._look_at_movement, movements(sighted, longest))
+            return map(self._look_at_movement, movements(sighted, max(self._longest)))
         return (self._look_at_frame(frame, hands) for frame, hands in sighted)
 
     def _look_at_frame(self, frame: Frame, hands: np.ndarray | None) -> Look:
@@ -102,9 +110,3 @@ class Watcher:
         return Look(
             frames[0].time, frames[-1].time + 1 / _FRAMES_A_SECOND, frames, outcome, support
         )
-
-
-def _made_signs(looks: Iterator[Look], threshold: float) -> Iterator[Sign]:
-    for look in looks:
-        if look.label is not None and (confidence := look.outcome.confidence) >= threshold:
-            yield Sign(look.start, look.end, look.label, confidence, look.frames)

@@ -38,7 +38,7 @@ def scan(
             arrays. "microphone" and "camera" are the system's own, and "-" is sound on standard
             input.
         threshold: The least confidence to report, from 0 to 1. By default, the one that was
-            fitted in training, or else 0.5.
+            fitted in training, or else 0.5. A movement counts unless it is unknown.
         background: A class never to report. Nor is one that has "background" in its name or is
             called "silence".
         clips: A folder to save each event in, as a file in a folder for its class.
@@ -94,7 +94,7 @@ def iter_scan(
             arrays. "microphone" and "camera" are the system's own, and "-" is sound on standard
             input.
         threshold: The least confidence to report, from 0 to 1. By default, the one that was
-            fitted in training, or else 0.5.
+            fitted in training, or else 0.5. A movement counts unless it is unknown.
         background: A class never to report. Nor is one that has "background" in its name or is
             called "silence".
         clips: A folder to save each event in, as a file in a folder for its class.
