@@ -28,6 +28,8 @@ def vary_pictures(pixels: np.ndarray, random: np.random.Generator) -> np.ndarray
         fill_mode="nearest",
         data_format="channels_last",
     )
-    brightness = random.uniform(*_BRIGHTNESS_RANGE, (size, 1, 1, 1))
-    gain = brightness * random.normal(1, _TINT, (size, 1, 1, 3))
-    return ops.convert_to_numpy(ops.clip(moved * gain.astype(np.float32), 0, 255))
+    brightness = random.uniform(*_BRIGHTNESS_RANGE, (size, 1, 1))
+    gain = (brightness * random.normal(1, _TINT, (size, 1, 3))).astype(np.float32)
+    # Row by row, this is several times quicker than pixel by pixel.
+    rows = ops.convert_to_numpy(moved).reshape(size, height, 3 * width) * np.tile(gain, width)
+    return rows.clip(0, 255, out=rows).reshape(pixels.shape)
