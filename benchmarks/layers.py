@@ -22,20 +22,23 @@ def compare(title, ours, peers, repeats=40):
         yield title, f"{own:.1f}", name, f"{time:.1f}", f"{time / own:.1f}x"
 
 
-def spectrograms(num_clips, rate):
+def spectrograms(num_clips, rate, window_ms):
+    """Clips of a second, with a frame every 10 ms."""
     import kapre
 
-    x, size = random.normal(0, 0.1, (num_clips, rate)).astype("f"), rate // 50
-    stft, magnitude = kapre.STFT(size, size, size // 2), kapre.Magnitude()
-    stock = keras.layers.STFTSpectrogram("log", size, size // 2)
+    x = random.normal(0, 0.1, (num_clips, rate)).astype("f")
+    size, step = round(rate * window_ms / 1000), rate // 100
+    stft, magnitude = kapre.STFT(size, size, step), kapre.Magnitude()
+    stock = keras.layers.STFTSpectrogram("log", size, step)
     peers = {
         "kapre": graph(lambda x: tf.math.log(magnitude(stft(x)) ** 2 + 1e-10), x[..., None]),
         "Keras": graph(stock, x[..., None]),
         "SciPy": lambda: np.log(
-            signal.spectrogram(x, rate, "hann", size, size // 2, detrend=False)[2] + 1e-10
+            signal.spectrogram(x, rate, "hann", size, size - step, detrend=False)[2] + 1e-10
         ),
     }
-    return compare(f"LogSpectrogram {x.shape}", graph(ksc.layers.LogSpectrogram(rate), x), peers)
+    ours = graph(ksc.layers.LogSpectrogram(rate, window_ms), x)
+    return compare(f"LogSpectrogram {x.shape}, {window_ms} ms", ours, peers)
 
 
 def tf_lrn(x, bias=2.0):
@@ -73,6 +76,7 @@ def training_step():
 
 
 if __name__ == "__main__":
-    rows = [*spectrograms(32, 30000), *spectrograms(4, 16000), *lrn((32, 101, 33, 32))]
-    rows += [*lrn((8, 55, 55, 96)), *training_step()]
+    sizes = (32, 30000, 20), (32, 16000, 25), (32, 32000, 25), (32, 44100, 25), (4, 16000, 20)
+    rows = [row for size in sizes for row in spectrograms(*size)]
+    rows += [*lrn((32, 101, 33, 32)), *lrn((8, 55, 55, 96)), *training_step()]
     print_table(("What", "Ours, ms", "Peer", "Peer, ms", "Speed-up"), rows)

@@ -5,6 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
 from measuring import SIGNCLF, measure, milliseconds, print_table
@@ -13,25 +14,51 @@ from PIL import Image
 import keras_signclf as ksc
 from keras_signclf.kinds.picture.synthetic import HAND_CLASSES, synthetic_hand
 from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
+from keras_signclf.kinds.video.synthetic import MOTION_CLASSES, synthetic_motion
 
-JOBS = (("sounds", 30), ("sounds", 3000), ("photos", 30), ("photos", 600))
-LARGE_JOBS = (("sounds", 3000), ("sounds", 30_000), ("photos", 2000), ("photos", 20_000))
+COUNTS = {"sounds": (30, 3000), "photos": (30, 600), "videos": (12, 120)}
+LARGE_COUNTS = {"sounds": (3000, 30_000), "photos": (2000, 20_000), "videos": (200, 2000)}
+
+
+def save_sounds(paths, name, random):
+    for path in paths:
+        soundfile.write(path.with_suffix(".wav"), synthetic_sound(name, random), 16000)
+
+
+def save_photos(paths, name, random):
+    drawn = [Image.fromarray(synthetic_hand(name, random, 96)) for _ in range(10)]
+    for number, path in enumerate(paths):
+        turn, shift = random.uniform(-20, 20), random.uniform(-9, 9, 2).tolist()
+        photo = drawn[number % 10].rotate(turn, translate=shift, fillcolor="silver")
+        photo.save(path.with_suffix(".jpg"))
+
+
+def save_videos(paths, name, random):
+    for path in paths:
+        save_video(path.with_suffix(".mp4"), synthetic_motion(name, random))
+
+
+def save_video(path, frames):
+    with av.open(str(path), "w") as video:
+        track = video.add_stream("libx264", 10)
+        track.height, track.width = frames[0].shape[:2]
+        for frame in frames:
+            video.mux(track.encode(av.VideoFrame.from_ndarray(frame)))
+        video.mux(track.encode())
+    return path
 
 
 def make_data(folder, kind, count):
     """Quicker than the library's own writers, which draw every hand and sync every file."""
     random, folder = np.random.default_rng(0), folder / f"{kind}{count}"
-    names = SOUND_CLASSES if kind == "sounds" else HAND_CLASSES
-    drawn = [synthetic_hand(names[n % 3], random, 96) for n in range(30 * (kind != "sounds"))]
-    for number in range(count):
-        (place := folder / names[number % 3]).mkdir(parents=True, exist_ok=True)
-        if drawn:
-            turn, shift = random.uniform(-20, 20), random.uniform(-9, 9, 2).tolist()
-            image = Image.fromarray(drawn[number % 30])
-            image.rotate(turn, translate=shift, fillcolor="silver").save(place / f"{number}.jpg")
-        else:
-            clip = synthetic_sound(place.name, random)
-            soundfile.write(place / f"{number}.wav", clip, 16000)
+    names, save = {
+        "sounds": (SOUND_CLASSES, save_sounds),
+        "photos": (HAND_CLASSES, save_photos),
+        "videos": (MOTION_CLASSES, save_videos),
+    }[kind]
+    for name in names:
+        (folder / name).mkdir(parents=True)
+        save([folder / name / str(n) for n in range(count // len(names))], name, random)
     return folder
 
 
@@ -43,6 +70,15 @@ def make_recording(folder, minutes):
             file.write(random.normal(0, 0.005, 72_000))
             file.write(synthetic_sound(name, random))
     return path
+
+
+def make_film(folder, minutes):
+    """A sign every three seconds, and nothing between them."""
+    random, frames = np.random.default_rng(0), []
+    for name in np.resize(MOTION_CLASSES, 20 * minutes):
+        sign = synthetic_motion(name, random, num_frames=15)
+        frames += [*sign, *np.full_like(sign, 192)]
+    return save_video(folder / "film.mp4", frames)
 
 
 def command(verb, *arguments):
@@ -70,20 +106,17 @@ def costs(folder, kind, count):
     }
 
 
-def deploying(folder):
-    """Uses the models that `costs` left."""
-    for kind in ("sounds", "photos"):
-        model, file = folder / f"{kind}.keras", next(folder.glob(f"{kind}30/*/*"))
-        for path in (model, model.with_suffix(".tflite"), model.with_suffix(".onnx")):
-            export = "" if path == model else both("export", model, path)
-            loaded = ksc.load(path)
-            cold = min(measure(*SIGNCLF, "predict", path, file).seconds for _ in range(2))
-            (warm,) = milliseconds(lambda loaded=loaded, file=file: ksc.predict(loaded, file))
-            scans = [
-                both("scan", path, make_recording(folder, minutes)) if kind == "sounds" else ""
-                for minutes in (1, 60)
-            ]
-            yield path.name, export, f"{cold:.2f} s; {warm:.0f} ms", *scans
+def deploying(folder, kind):
+    """Uses the model that `costs` left."""
+    model, file = folder / f"{kind}.keras", next(folder.glob(f"{kind}{COUNTS[kind][0]}/*/*"))
+    make = make_recording if kind == "sounds" else make_film
+    for path in (model, model.with_suffix(".tflite"), model.with_suffix(".onnx")):
+        export = "" if path == model else both("export", model, path)
+        loaded = ksc.load(path)
+        cold = min(measure(*SIGNCLF, "predict", path, file).seconds for _ in range(2))
+        (warm,) = milliseconds(lambda loaded=loaded: ksc.predict(loaded, file))
+        scans = [both("scan", path, make(folder, minutes)) for minutes in (1, 10) if path == model]
+        yield path.name, export, f"{cold:.2f} s; {warm:.0f} ms", *(scans or ("", ""))
 
 
 def one_input():
@@ -95,27 +128,31 @@ def one_input():
         yield model.name, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.0f}x"
 
 
-def scale(folder):
-    for kind, count in LARGE_JOBS:
-        data = make_data(folder, kind, count)
-        training = command("train", data, "-o", folder / "m.keras")
-        yield f"{count} {kind}", command("inspect", data), training
+def scale(folder, kinds):
+    for kind in kinds:
+        for count in LARGE_COUNTS[kind]:
+            data = make_data(folder, kind, count)
+            training = command("train", data, "-o", folder / "m.keras")
+            yield f"{count} {kind}", command("inspect", data), training
 
 
-def width(folder):
+def width(folder, kinds):
     print_table(("Model", "ksc.predict, ms", "Model.predict, ms", "Speed-up"), one_input())
-    columns = {f"{count} {kind}": costs(folder, kind, count) for kind, count in JOBS}
-    verbs = next(iter(columns.values()))
-    print_table(("Verb", *columns), [(v, *(c[v] for c in columns.values())) for v in verbs])
-    header = ("Model", "export", "predict, one file", "scan, a minute", "scan, an hour")
-    print_table(header, deploying(folder))
+    for kind in kinds:
+        columns = {f"{count} {kind}": costs(folder, kind, count) for count in COUNTS[kind]}
+        verbs = next(iter(columns.values()))
+        print_table(("Verb", *columns), [(v, *(c[v] for c in columns.values())) for v in verbs])
+        header = ("Model", "export", "predict, one file", "scan, a minute", "scan, ten minutes")
+        print_table(header, deploying(folder, kind))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", action="store_true", help="train on the largest inputs")
+    parser.add_argument("--kinds", nargs="+", choices=COUNTS, default=COUNTS)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        if parser.parse_args().scale:
-            print_table(("Input", "inspect", "train"), scale(Path(scratch)))
+        if options.scale:
+            print_table(("Input", "inspect", "train"), scale(Path(scratch), options.kinds))
         else:
-            width(Path(scratch))
+            width(Path(scratch), options.kinds)
