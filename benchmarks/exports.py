@@ -39,9 +39,10 @@ def rows(data, folder):
         # One at a time: ONNX Runtime's threads go on spinning after a call.
         times = [milliseconds(lambda file=file, batch=batch: file(batch))[0] for file in files]
         for name, path, cost, file, time in zip(FILES, paths, costs, files, times, strict=True):
-            accuracy = 100 * ksc.evaluate(file, test, verbose=False).accuracy
+            result = ksc.evaluate(file, test, verbose=False)
+            shares = f"{result.accuracy:.1%}", f"{result.accepted_accuracy:.1%}"
             size, speed = f"{path.stat().st_size / 1e6:.1f}", f"{times[0] / time:.1f}x"
-            yield job, description.family, name, cost, size, f"{time:.1f}", speed, f"{accuracy:.1f}"
+            yield job, description.family, name, cost, size, f"{time:.1f}", speed, *shares
 
 
 if __name__ == "__main__":
@@ -50,5 +51,5 @@ if __name__ == "__main__":
     parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results/models")
     options = parser.parse_args()
     options.results.mkdir(parents=True, exist_ok=True)
-    header = ("Data", "Model", "File", "Export", "MB", "One input, ms", "Speed-up", "Accuracy, %")
+    header = ("Data", "Model", "File", "Export", "MB", "ms", "Speed-up", "Accuracy", "Kept")
     print_table(header, rows(options.data.resolve(), options.results))

@@ -1,6 +1,7 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import keras
@@ -9,8 +10,10 @@ import pytest
 from making import python
 
 import keras_signclf as ksc
+from keras_signclf.core.outcome import UNKNOWN
 from keras_signclf.core.private import unpack_litert
 from keras_signclf.exporting import checks
+from keras_signclf.exporting.checks import check_accuracy
 from keras_signclf.kinds.picture.input import ImageInput
 from keras_signclf.models.head import with_head
 from keras_signclf.models.parts import FROZEN, STANDARDIZE
@@ -51,6 +54,15 @@ def test_quantizing_shrinks_a_trained_model_and_keeps_its_answers(
     result = ksc.export(picture.path, tmp_path / f"m{suffix}", quantize=mode, data=picture.new)
     assert 4 * picture.model.count_params() / result.num_bytes > ratio
     assert result.accuracy == result.keras_accuracy
+
+
+def test_a_file_that_turns_known_inputs_away_is_refused(picture):
+    original = ksc.evaluate(picture.model, picture.new)
+    doubted = [replace(outcome, no_answer=UNKNOWN) for outcome in original.outcomes]
+    exported = replace(original, outcomes=doubted)
+    assert exported.accuracy == original.accuracy
+    with pytest.raises(ksc.InputError, match=r"right and kept fell from .* to 0\.0%"):
+        check_accuracy(exported, original, "int8", "m.tflite")
 
 
 @FORMATS

@@ -10,6 +10,7 @@ from making import answers, draw, write_video
 from PIL import Image
 
 import keras_signclf as ksc
+from keras_signclf.exporting.quantizing import Layout, Quantizer
 from keras_signclf.kinds.picture.synthetic import HAND_CLASSES, synthetic_hand
 from keras_signclf.kinds.video.synthetic import synthetic_motion
 
@@ -212,6 +213,12 @@ def test_an_export_gives_the_same_answers_and_hands(hand_model, suffix, quantize
     (own,), (theirs,) = (ksc.predict(each, wide)[0].hands for each in (hand_model, exported))
     np.testing.assert_allclose(theirs.landmarks, own.landmarks, atol=8)
     assert exported(np.zeros((2, 320, 320, 3))).shape == (2, 3)
+
+
+def test_int8_spares_the_kernels_that_give_landmarks(hand_model):
+    quantize = Quantizer("int8", hand_model)
+    assert quantize(np.ones((63, 1152), "float32"), Layout(0)) is None
+    assert quantize(np.ones((192, 1, 1, 1152), "float32"), Layout(0, (1, 2))) is not None
 
 
 def test_a_search_of_format_2_resumes_on_the_photos_that_it_found_a_hand_in(tmp_path):

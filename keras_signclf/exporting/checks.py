@@ -12,6 +12,7 @@ from ..core.sampling import evenly_spaced
 from ..core.writing import PathLike
 from ..kinds import KINDS
 from ..layers.answer import has_answer
+from ..reports.evaluation import Evaluation
 from ..runtimes.exported import Run
 from ..runtimes.running import trace
 from ..sources.decoding import decode
@@ -64,17 +65,24 @@ def check_outputs(
 
 
 def check_accuracy(
-    exported: float, original: float, num_files: int, quantize: str | None, path: PathLike
+    exported: Evaluation, original: Evaluation, quantize: str | None, path: PathLike
 ) -> None:
-    """Refuses a file that loses more than a point."""
-    if original - exported <= _MAX_ACCURACY_LOSS + 1e-9:
-        return
-    advice = _advice(quantize)
+    """Refuses a file that loses more than a point, to other classes or to "unknown"."""
+    advice, num_files = _advice(quantize), len(original.examples)
     if num_files * _MAX_ACCURACY_LOSS < 1:
         advice += f" Or check on more than {num_files} files: one is over a point here."
-    raise InputError(
-        f"Did not write {path}: accuracy fell from {original:.1%} to {exported:.1%}. {advice}"
-    )
+    for name, before, after in (
+        ("accuracy", original.accuracy, exported.accuracy),
+        (
+            "the share right and kept",
+            original.accepted_accuracy,
+            exported.accepted_accuracy,
+        ),
+    ):
+        if before - after > _MAX_ACCURACY_LOSS + 1e-9:
+            raise InputError(
+                f"Did not write {path}: {name} fell from {before:.1%} to {after:.1%}. {advice}"
+            )
 
 
 def _advice(quantize: str | None) -> str:

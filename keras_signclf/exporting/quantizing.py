@@ -41,11 +41,11 @@ class Quantizer:
         self._mode = mode
         # Converters reorder a kernel's values, and fold normalisation in, but keep their number.
         self._sizes = {np.prod(weight.shape) for weight in model.weights if len(weight.shape) > 1}
-        if has_answer(model) and (familiarity := Parts(model).answer.familiarity):
-            self._sizes.add(familiarity.centres.size)
-        # Folded into a linear head, the features' scales span more than a few bits can hold.
-        if has_answer(model) and (parts := Parts(model)).has_linear_head:
-            self._sizes.discard(np.prod(parts.dense.kernel.shape))
+        if has_answer(model):
+            parts = Parts(model)
+            if familiarity := parts.answer.familiarity:
+                self._sizes.add(familiarity.centres.size)
+            self._sizes -= {np.prod(kernel.shape) for kernel in parts.precise_kernels()}
 
     def __call__(self, array: np.ndarray, layout: Layout) -> Quantized | None:
         if array.dtype != np.float32 or array.size < _MIN_SIZE or array.size not in self._sizes:

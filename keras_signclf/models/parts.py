@@ -11,7 +11,7 @@ from ..core.description import Description
 from ..core.hand import NUM_HANDS, SIGHTING_SIZE
 from ..layers.answer import answer_layer, deviations_for
 from ..layers.backend import Tensor
-from ..layers.hand_finder import HandFinder
+from ..layers.hand_finder import HandFinder, HandNetworks
 from ..layers.signing_hands import SigningHands
 
 FROZEN = "frozen_features"
@@ -104,6 +104,18 @@ class Parts:
     def signing_hands(self) -> SigningHands | None:
         """The layer that leaves out an idle hand."""
         return self._in_backbone(SigningHands)
+
+    def precise_kernels(self) -> list[keras.Variable]:
+        """Those that must not be rounded to a few bits."""
+        if not self.has_linear_head:
+            return []
+        # Folded into a linear head, the features' scales span more than a few bits can hold.
+        kernels = [self.dense.kernel]
+        # Rounding would move every landmark the same way, and so make known hands unfamiliar.
+        if finder := self._in_backbone(HandNetworks):
+            layers = _with_inner_layers(finder.hand_network)
+            kernels += [each.kernel for each in layers if isinstance(each, keras.layers.Dense)]
+        return kernels
 
     def with_sightings(self) -> keras.Model:
         """The model, with the sightings of any hands after the probabilities."""

@@ -72,9 +72,12 @@ def export(
         difference = check_outputs(model, run, probes, quantize, path)
         accuracies = []
         if description and examples:
-            for each in (ExportedModel(description, run, str(path)), model):
-                accuracies.append(score_examples(each, description, examples, False).accuracy)
-            check_accuracy(accuracies[0], accuracies[1], len(examples), quantize, path)
+            exported, original = (
+                score_examples(each, description, examples, False)
+                for each in (ExportedModel(description, run, str(path)), model)
+            )
+            check_accuracy(exported, original, quantize, path)
+            accuracies = [exported.accuracy, original.accuracy]
     with replacing(path) as draft:
         draft.write_bytes(content)
     return Export(str(path), len(content), difference, *accuracies)
