@@ -75,6 +75,11 @@ def test_an_idle_second_hand_does_not_take_over(random):
     predictions = ksc.predict(model, [two_hands(*pair, random) for pair in pairs], guess=True)
     assert [each.label for each in predictions] == ["two", "two", "five", "five"] * 2
     assert {len(each.hands) for each in predictions} == {1}
+    # A hanging hand is idle even if it has the shape of a sign.
+    pairs = [("two", "five"), ("five", "two")] * 3
+    hands = [[synthetic_hand(name, random, 160) for name in pair] for pair in pairs]
+    photos = [np.hstack([signing, np.rot90(idle, 2)]) for signing, idle in hands]
+    assert [each.label for each in ksc.predict(model, photos, guess=True)] == ["two", "five"] * 3
 
 
 def test_signs_that_differ_only_in_the_second_hand():

@@ -24,6 +24,9 @@ GEOMETRY_SIZES = (
 )
 """The runs of features that follow the network's own in `hand_pose`."""
 
+UPRIGHTNESS = 1 - sum(GEOMETRY_SIZES[2:])
+"""The feature, counted from the end, that is highest for an upright hand and lowest if it hangs."""
+
 
 def pose_size(width: int) -> int:
     """The number of features that `hand_pose` makes from rows of this width."""

@@ -5,6 +5,7 @@ from keras import ops
 
 from ..core import progress
 from ..core.hand import NUM_HANDS, SIGHTING_SIZE
+from ..layers.hand_pose import DIRECTION_SCALE, UPRIGHTNESS
 from ..layers.signing_hands import SigningHands
 from ..models.parts import Parts
 from .features import Features
@@ -12,6 +13,7 @@ from .statistics import relevance_scaling
 
 _SHARE_TWO_HANDED = 0.3  # Of a class's photos, from which its sign may need both hands.
 _LEAD_OF_BOTH, _NEVER = 0.25, -3.0
+_WEIGHT_OF_UPRIGHTNESS = 1.0  # Relative to all other features together.
 
 
 def fit_signing_hands(
@@ -21,6 +23,8 @@ def fit_signing_hands(
     weights = ops.convert_to_numpy(parts.standardize.gamma)
     mean, scale = relevance_scaling(features, training, labels, weights)
     size, num_classes = layer.class_means.shape
+    # Where all signs are upright, that tells no class from another. It does tell an idle hand.
+    scale[size + UPRIGHTNESS] = _WEIGHT_OF_UPRIGHTNESS * np.linalg.norm(weights) / DIRECTION_SCALE
     sums, two_handed = np.zeros((len(weights), num_classes)), np.zeros(num_classes)
     for chunk, rows in features.chunks(training):
         is_member = labels[chunk, None] == np.arange(num_classes)
