@@ -48,27 +48,37 @@ def scanned(model, recording):
 
 
 def mixtures(data, folder):
-    sounds = sorted(data.glob("esc50/*/5-*"))
+    """Each model as it is, and then with a background class of other people and recordings."""
+    sounds, speech = sorted(data.glob("esc50/*/5-*")), sorted(data.glob("speech/*"))
 
     def bed(names):
         return joined(path for path in sounds if path.parent.name in names)
 
-    talk = joined(sorted(data.glob("speech/*"))[1::2])
-    hiss = np.random.default_rng(0).normal(0, 0.02, 60 * RATE)
+    talk, hiss = joined(speech[1::2]), np.random.default_rng(0).normal(0, 0.02, 60 * RATE)
     others = save_recording(
         folder / "only-sounds.flac", bed({path.parent.name for path in sounds} - {"fireworks"})
     )
     words = by_folder(data / "wake-words/test", "*/*")[::3]
-    model = trained(folder / "words.keras", data / "wake-words/train")
-    yield scanned(model, save_recording(folder / "words-quiet.flac", hiss, words, 30))
-    yield scanned(model, save_recording(folder / "words-noise.flac", bed(INDOORS), words))
-    yield scanned(model, save_recording(folder / "words-talk.flac", talk, words))
-    yield scanned(model, save_recording(folder / "only-talk.flac", talk))
-    yield scanned(model, others)
-    training, shots = gunshot_split(data)
-    model = trained(folder / "gunshots.keras", training)
-    yield scanned(model, save_recording(folder / "shots-outdoors.flac", bed(OUTDOORS), shots))
-    yield scanned(model, others)
+    with_words = [
+        save_recording(folder / "words-quiet.flac", hiss, words, 30),
+        save_recording(folder / "words-noise.flac", bed(INDOORS), words),
+        save_recording(folder / "words-talk.flac", talk, words),
+        save_recording(folder / "only-talk.flac", talk),
+    ]
+    shot_training, shots = gunshot_split(data)
+    with_shots = [save_recording(folder / "shots-outdoors.flac", bed(OUTDOORS), shots)]
+    other_sounds = [p for p in sorted(data.glob("esc50/*/[1-4]-*")) if p.parent.name != "fireworks"]
+    for name, training, background, recordings in (
+        ("words", by_folder(data / "wake-words/train", "*/*"), speech[:100:2], with_words),
+        ("gunshots", shot_training, other_sounds[::13], with_shots),
+    ):
+        more = [(path, "background") for path in background]
+        for path, rows in (
+            (f"{name}.keras", training),
+            (f"{name}-background.keras", training + more),
+        ):
+            model = trained(folder / path, rows)
+            yield from (scanned(model, recording) for recording in [*recordings, others])
 
 
 def birdsong(data, folder):
