@@ -13,7 +13,6 @@ import keras_signclf as ksc
 from keras_signclf.core.outcome import UNKNOWN
 from keras_signclf.core.private import unpack_litert
 from keras_signclf.exporting import checks
-from keras_signclf.exporting.checks import check_accuracy
 from keras_signclf.kinds.picture.input import ImageInput
 from keras_signclf.models.head import with_head
 from keras_signclf.models.parts import FROZEN, STANDARDIZE
@@ -62,7 +61,7 @@ def test_a_file_that_turns_known_inputs_away_is_refused(picture):
     exported = replace(original, outcomes=doubted)
     assert exported.accuracy == original.accuracy
     with pytest.raises(ksc.InputError, match=r"right and kept fell from .* to 0\.0%"):
-        check_accuracy(exported, original, "int8", "m.tflite")
+        checks.check_accuracy(exported, original, "int8", "m.tflite")
 
 
 @FORMATS
