@@ -47,38 +47,48 @@ def scanned(model, recording):
     return model.stem, recording.stem, minutes, found, sum(are_named), len(events) - len(are_named)
 
 
-def mixtures(data, folder):
-    """Each model as it is, and then with a background class of other people and recordings."""
-    sounds, speech = sorted(data.glob("esc50/*/5-*")), sorted(data.glob("speech/*"))
+def bed(data, names):
+    """ESC-50's fifth fold of these classes, end to end."""
+    return joined(path for path in sorted(data.glob("esc50/*/5-*")) if path.parent.name in names)
 
-    def bed(names):
-        return joined(path for path in sounds if path.parent.name in names)
 
+def other_sounds(data, folder):
+    names = {path.name for path in data.glob("esc50/*")} - {"fireworks"}
+    return save_recording(folder / "only-sounds.flac", bed(data, names))
+
+
+def with_and_without_background(path, training, background, recordings):
+    """The rows of a model as it is, and then with a class of other people or recordings."""
+    more = [(file, "background") for file in background]
+    for name, rows in ((path.stem, training), (f"{path.stem}-background", training + more)):
+        model = trained(path.with_stem(name), rows)
+        yield from (scanned(model, recording) for recording in recordings)
+
+
+def wake_words(data, folder):
+    speech = sorted(data.glob("speech/*"))
     talk, hiss = joined(speech[1::2]), np.random.default_rng(0).normal(0, 0.02, 60 * RATE)
-    others = save_recording(
-        folder / "only-sounds.flac", bed({path.parent.name for path in sounds} - {"fireworks"})
-    )
-    words = by_folder(data / "wake-words/test", "*/*")[::3]
-    with_words = [
-        save_recording(folder / "words-quiet.flac", hiss, words, 30),
-        save_recording(folder / "words-noise.flac", bed(INDOORS), words),
-        save_recording(folder / "words-talk.flac", talk, words),
+    training, test = (by_folder(data / "wake-words" / part, "*/*") for part in ("train", "test"))
+    recordings = [
+        save_recording(folder / "words-quiet.flac", hiss, test[::3], 30),
+        save_recording(folder / "words-noise.flac", bed(data, INDOORS), test[::3]),
+        save_recording(folder / "words-talk.flac", talk, test[::3]),
         save_recording(folder / "only-talk.flac", talk),
+        other_sounds(data, folder),
     ]
-    shot_training, shots = gunshot_split(data)
-    with_shots = [save_recording(folder / "shots-outdoors.flac", bed(OUTDOORS), shots)]
-    other_sounds = [p for p in sorted(data.glob("esc50/*/[1-4]-*")) if p.parent.name != "fireworks"]
-    for name, training, background, recordings in (
-        ("words", by_folder(data / "wake-words/train", "*/*"), speech[:100:2], with_words),
-        ("gunshots", shot_training, other_sounds[::13], with_shots),
-    ):
-        more = [(path, "background") for path in background]
-        for path, rows in (
-            (f"{name}.keras", training),
-            (f"{name}-background.keras", training + more),
-        ):
-            model = trained(folder / path, rows)
-            yield from (scanned(model, recording) for recording in [*recordings, others])
+    return with_and_without_background(folder / "words.keras", training, speech[:100:2], recordings)
+
+
+def gunshots(data, folder):
+    training, test = gunshot_split(data)
+    recordings = [
+        save_recording(folder / "shots-outdoors.flac", bed(data, OUTDOORS), test),
+        other_sounds(data, folder),
+    ]
+    sounds = [p for p in sorted(data.glob("esc50/*/[1-4]-*")) if p.parent.name != "fireworks"]
+    return with_and_without_background(
+        folder / "gunshots.keras", training, sounds[::13], recordings
+    )
 
 
 def birdsong(data, folder):
@@ -134,8 +144,8 @@ def main():
     options = parser.parse_args()
     data, folder = options.data.resolve(), options.results
     folder.mkdir(parents=True, exist_ok=True)
-    print_table(HEADER, mixtures(data, folder))
-    print_table(HEADER, made_signs(data, folder))
+    for rows in (wake_words, gunshots, made_signs):
+        print_table(HEADER, rows(data, folder))
     held_signs(data, folder, options.landmarks_python)
     birdsong(data, folder)
     steady_sounds(data, folder)

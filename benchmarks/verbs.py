@@ -16,7 +16,8 @@ from keras_signclf.kinds.picture.synthetic import HAND_CLASSES, synthetic_hand
 from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
 from keras_signclf.kinds.video.synthetic import MOTION_CLASSES, synthetic_motion
 
-COUNTS = {"sounds": (30, 3000), "photos": (30, 600), "videos": (12, 120)}
+COUNTS = {"sounds": (30, 3000), "photos": (30, 1500), "videos": (12, 120)}
+SCAN_SECONDS = {"sounds": (60, 600), "photos": (18, 180), "videos": (18, 180)}
 LARGE_COUNTS = {"sounds": (3000, 30_000), "photos": (2000, 20_000), "videos": (200, 2000)}
 
 
@@ -62,20 +63,20 @@ def make_data(folder, kind, count):
     return folder
 
 
-def make_recording(folder, minutes):
+def make_recording(folder, seconds):
     """A sound every five seconds in faint noise."""
     random, path = np.random.default_rng(0), folder / "recording.wav"
     with soundfile.SoundFile(path, "w", 16000, 1) as file:
-        for name in np.resize(SOUND_CLASSES, 12 * minutes):
+        for name in np.resize(SOUND_CLASSES, seconds // 5):
             file.write(random.normal(0, 0.005, 72_000))
             file.write(synthetic_sound(name, random))
     return path
 
 
-def make_film(folder, minutes):
+def make_film(folder, seconds):
     """A sign every three seconds, and nothing between them."""
     random, frames = np.random.default_rng(0), []
-    for name in np.resize(MOTION_CLASSES, 20 * minutes):
+    for name in np.resize(MOTION_CLASSES, seconds // 3):
         sign = synthetic_motion(name, random, num_frames=15)
         frames += [*sign, *np.full_like(sign, 192)]
     return save_video(folder / "film.mp4", frames)
@@ -96,6 +97,8 @@ def both(verb, *arguments, output=None):
 
 def costs(folder, kind, count):
     data, model = make_data(folder, kind, count), folder / f"{kind}.keras"
+    seconds = SCAN_SECONDS[kind][COUNTS[kind].index(count)]
+    recording = (make_recording if kind == "sounds" else make_film)(folder, seconds)
     return {
         "inspect": both("inspect", data),
         "tune": both("tune", data, output=model),
@@ -103,20 +106,19 @@ def costs(folder, kind, count):
         "train": both("train", data, output=model),
         "evaluate": both("evaluate", model, data),
         "predict": both("predict", model, data),
+        "scan": f"{both('scan', model, recording)} for {seconds} s",
     }
 
 
 def deploying(folder, kind):
     """Uses the model that `costs` left."""
     model, file = folder / f"{kind}.keras", next(folder.glob(f"{kind}{COUNTS[kind][0]}/*/*"))
-    make = make_recording if kind == "sounds" else make_film
     for path in (model, model.with_suffix(".tflite"), model.with_suffix(".onnx")):
         export = "" if path == model else both("export", model, path)
         loaded = ksc.load(path)
-        cold = min(measure(*SIGNCLF, "predict", path, file).seconds for _ in range(2))
-        (warm,) = milliseconds(lambda loaded=loaded: ksc.predict(loaded, file))
-        scans = [both("scan", path, make(folder, minutes)) for minutes in (1, 10) if path == model]
-        yield path.name, export, f"{cold:.2f} s; {warm:.0f} ms", *(scans or ("", ""))
+        cold = measure(*SIGNCLF, "predict", path, file).seconds
+        (warm,) = milliseconds(lambda loaded=loaded: ksc.predict(loaded, file), repeats=10)
+        yield path.name, export, f"{cold:.1f} s; {warm:.0f} ms"
 
 
 def one_input():
@@ -142,8 +144,7 @@ def width(folder, kinds):
         columns = {f"{count} {kind}": costs(folder, kind, count) for count in COUNTS[kind]}
         verbs = next(iter(columns.values()))
         print_table(("Verb", *columns), [(v, *(c[v] for c in columns.values())) for v in verbs])
-        header = ("Model", "export", "predict, one file", "scan, a minute", "scan, ten minutes")
-        print_table(header, deploying(folder, kind))
+        print_table(("Model", "export", "predict, one file"), deploying(folder, kind))
 
 
 if __name__ == "__main__":

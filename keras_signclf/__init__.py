@@ -1,11 +1,11 @@
-"""Turn a folder of short sounds or hand-sign photos into an accurate Keras model."""
+"""Turn a folder of sounds, or of photos or videos of signs, into an accurate Keras model."""
 
 import importlib
 
 import lazy_loader
 import wrapt
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 # Names load on first use, so that `--help` and exported models never wait for TensorFlow.
 # `__init__.pyi` lists them.

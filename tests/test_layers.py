@@ -13,13 +13,15 @@ from making import python, tone
 from scipy import ndimage, signal, stats
 from scipy.spatial.distance import pdist
 
-from keras_signclf.layers import LRN, LogSpectrogram, Normalize255
+from keras_signclf.layers import LRN, LogSpectrogram, Normalize255, single_rows
 from keras_signclf.layers.backend import portable
 from keras_signclf.layers.bone_angles import AppendBoneAngles
+from keras_signclf.layers.palms import PALM_SIZE, two_likeliest
 from keras_signclf.layers.sound_features import AsPicture, CenterInTime, Rhythm
 from keras_signclf.layers.standardize import Standardize
 from keras_signclf.layers.views import crop
 from keras_signclf.layers.yamnet_spectrogram import YamnetSpectrogram
+from keras_signclf.runtimes.running import trace
 
 on_tensorflow = pytest.mark.skipif(keras.backend.backend() != "tensorflow", reason="about XLA")
 CASES = [
@@ -260,3 +262,34 @@ def test_a_turned_crop_matches_scipy(random):
         x, y = ((center + across * right + down * below) * 9 - 0.5).transpose(2, 0, 1)
         expected = ndimage.map_coordinates(image[..., 0], [y, x], order=1, mode="nearest")
         np.testing.assert_allclose(result[..., 0], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("looks_past", "wrist_y", "expected"), [(True, 0.4, 3), (True, 0.6, 1), (False, 0.4, 1)]
+)
+def test_beside_a_hanging_palm_parts_of_hands_are_passed_over(looks_past, wrist_y, expected):
+    palms = np.zeros((1, 4, PALM_SIZE), "f")
+    # The logit, centre and sides of a palm, of its own fingers, of a speck and of another palm.
+    palms[0, :, :5] = [
+        (3, 0.2, 0.5, 0.2, 0.2),
+        (2, 0.2, 0.65, 0.2, 0.2),
+        (1, 0.8, 0.3, 0.05, 0.05),
+        (0, 0.8, 0.5, 0.18, 0.18),
+    ]
+    palms[0, :, 6], palms[0, :, 10] = wrist_y, 0.5
+    np.testing.assert_allclose(two_likeliest(palms, looks_past), palms[:, [0, expected]])
+
+
+@pytest.mark.parametrize(("is_slow", "expected"), [(True, [2, 2, 3]), (False, [1, 2, 3])])
+def test_one_row_runs_beside_a_copy_only_where_that_is_quicker(is_slow, expected, monkeypatch):
+    monkeypatch.setattr(single_rows, "is_one_row_slow", lambda: is_slow)
+
+    class AddBatchSize(keras.Layer):
+        def call(self, x):
+            return x + keras.ops.cast(keras.ops.shape(x)[0], "float32")
+
+    model = keras.Sequential([keras.Input((1,)), AddBatchSize()])
+    run = trace(model)
+    for count, size in enumerate(expected, 1):
+        rows = 10.0 * np.arange(count)[:, None]
+        np.testing.assert_array_equal(run(rows), rows + size)

@@ -7,6 +7,10 @@ from making import tone, write_sound
 
 import keras_signclf as ksc
 from keras_signclf.cli.lines import csv_line
+from keras_signclf.core.example import Example, InMemory
+from keras_signclf.core.outcome import UNKNOWN, Outcome
+from keras_signclf.kinds.picture.input import ImageInput
+from keras_signclf.reports.evaluation import Evaluation
 
 NASTY = ["<img src=x onerror=alert(1)>", "$\\frac{$ [bold]{{7*7}}", '손 & "q"']
 
@@ -37,6 +41,18 @@ def test_pages_are_small_and_escape_names(pages):
         assert "<img src=x" not in text
         assert "<b>" not in text
         assert str(page.parent) not in text
+
+
+def test_a_mistake_that_was_turned_away_is_not_shown_as_an_answer():
+    photo = InMemory(np.zeros((8, 8, 3), "uint8"))
+    examples = [Example(photo, "picture", "a") for _ in range(2)]
+    outcomes = [Outcome(np.array([0.1, 0.9])), Outcome(np.array([0.4, 0.6]), UNKNOWN)]
+    page = Evaluation("ab", examples, outcomes, ImageInput(8, 8), [False] * 2).page()
+    (cards,) = page.galleries.values()
+    assert [card.title for card in cards] == [
+        "a, taken for b (90%)",
+        "a, turned away, and most like b",
+    ]
 
 
 @pytest.mark.browser

@@ -42,6 +42,12 @@ def test_searches_of_every_format_resume(version, tmp_path):
     assert rates[2] == stored["hyperparameters"]["values"]["learning_rate"]
 
 
+@pytest.mark.parametrize("version", [4, 5])
+def test_a_stored_model_searches_for_hands_as_it_did(version):
+    finder = ksc.load(STORED / f"format_{version}/hand.keras").get_layer("hand_finder")
+    assert finder.looks_past_hanging_hands == (version == 5)
+
+
 def test_a_newer_format_says_to_upgrade(sound, tmp_path):
     with zipfile.ZipFile(sound.path) as old, zipfile.ZipFile(tmp_path / "new.keras", "w") as new:
         for name in old.namelist():

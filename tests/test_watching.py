@@ -2,6 +2,7 @@
 
 import sys
 import types
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from making import write_video
 
 import keras_signclf as ksc
 from keras_signclf.cli.main import main
-from keras_signclf.core.outcome import Outcome
+from keras_signclf.core.outcome import UNKNOWN, Outcome
+from keras_signclf.detection.detectors import detector_for
 from keras_signclf.detection.held_signs import held_signs
 from keras_signclf.detection.looks import Look
 from keras_signclf.detection.made_signs import made_signs
@@ -74,7 +76,7 @@ def test_only_movement_at_the_hands_counts_and_endless_movement_is_cut():
 
     assert stretches(corner=2) == []
     assert max(map(len, found := stretches(corner=32))) <= 32
-    assert found[-1][-1].time == 29.9
+    assert found[-1][-1].frame.time == 29.9
 
 
 @pytest.mark.parametrize("num_moving", range(3, 40, 4))
@@ -83,7 +85,27 @@ def test_a_rest_after_a_movement_is_never_a_movement_of_its_own(num_moving):
     frames = [Frame(n / 10, np.full((8, 8, 3), level, "uint8")) for n, level in enumerate(levels)]
     found = list(movements(((frame, None) for frame in frames), longest=0.5))
     assert min(map(len, found)) > 1
-    assert (found[0][0].time, found[-1][-1].time) == (0, num_moving / 10)
+    assert (found[0][0].frame.time, found[-1][-1].frame.time) == (0, num_moving / 10)
+
+
+@pytest.mark.parametrize(("num_leading", "label"), [(0, 1), (2, 1), (6, None)])
+def test_a_short_way_to_a_sign_does_not_hide_it(num_leading, label, monkeypatch):
+    def sighted():
+        for number in range(12):
+            hand = np.concatenate([[1, number >= num_leading], np.linspace(0, 1, 42)])
+            pixels = np.full((8, 8, 3), 99 * (number % 2), "uint8")
+            pixels[0] = 255
+            yield Frame(number / 10, pixels), hand[None]
+
+    def classify(clips):
+        """It knows only a clip in which the hand is a right one throughout."""
+        return np.array([[0.1, 0.9] if np.all(np.array(clips)[..., 1]) else [0.5, 0.5]])
+
+    watcher = detector_for(Path(__file__).parent / "stored/format_5/motion.keras")
+    monkeypatch.setattr(watcher, "_follower", types.SimpleNamespace(classify=classify))
+    monkeypatch.setattr(watcher, "_classify", lambda _: [Outcome(np.full(2, 0.5), UNKNOWN)])
+    (movement,) = movements(sighted(), longest=2)
+    assert watcher._look_at_movement(movement).label == label
 
 
 @pytest.fixture

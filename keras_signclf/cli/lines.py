@@ -37,7 +37,7 @@ def event_lines(events: Iterable[Any], style: str, names_files: bool) -> Iterabl
     if style == "csv":
         yield csv_line("start", "end", "label", "confidence", "path")
     elif style == "table":
-        yield f"{'start':>9} {'end':>9}  confidence  label"
+        yield f"{'start':>9} {'end':>9}  confidence  label" + ("  file" if names_files else "")
     for event in events:
         label = _one_line(event.label)
         if style == "json":

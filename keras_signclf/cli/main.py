@@ -4,6 +4,7 @@ import gc
 import json
 import logging
 import os
+import platform
 import signal
 import sys
 import warnings
@@ -20,6 +21,8 @@ def run() -> None:
     if not os.environ.get("SIGNCLF_DEBUG"):
         _hide_library_noise()
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    if platform.machine() == "x86_64":  # TensorFlow leaves it off on older ones, which gain too.
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are removed.
     for stream in (sys.stdout, sys.stderr):
         _make_safe_for_any_text(stream)

@@ -12,7 +12,7 @@ from ..core.writing import PathLike
 from ..kinds.video.camera import camera_frames, is_camera
 from ..kinds.video.files import Frame, read_frames
 from ..kinds.video.input import VideoInput
-from ..kinds.video.key_frames import key_frames, sketch
+from ..kinds.video.key_frames import key_frames
 from ..reports.event import Event, WindowScores
 from ..runtimes.loading import LoadedModel
 from ..runtimes.running import classifier_for
@@ -21,12 +21,13 @@ from .following import follower_for
 from .held_signs import held_signs
 from .looks import Look
 from .made_signs import made_signs
-from .movements import movements
+from .movements import Seen, movements
 from .recordings import noting_progress, path_of
 
 _FRAMES_A_SECOND = 10
 _DEFAULT_THRESHOLD = 0.5
 _USUAL_SIGN_SECONDS = 3
+_PARTS_OF_A_MOVEMENT = 6
 
 
 class Watcher:
@@ -49,7 +50,7 @@ class Watcher:
             shapes[name]["longest"] if name in shapes else _USUAL_SIGN_SECONDS
             for name in description.class_names
         ]
-        # A movement is judged whole, so it gets the answer that `predict` would give it.
+        # A movement is judged as one clip, so the threshold for unknown clips is enough.
         can_refuse = self._sees_motion and description.unknown_threshold is not None
         self._default_threshold = 0 if can_refuse else _DEFAULT_THRESHOLD
 
@@ -99,14 +100,30 @@ class Watcher:
         (row,) = self._follower.classify(hands[None])
         return self._look([frame], self._description.outcome(frame.pixels, row))
 
-    def _look_at_movement(self, frames: Sequence[Frame]) -> Look:
-        chosen = key_frames(
-            [sketch(each.pixels) for each in frames], self.recording_input.num_frames
-        )
-        return self._look(frames, *self._classify([np.stack([frames[n].pixels for n in chosen])]))
+    def _look_at_movement(self, movement: Sequence[Seen]) -> Look:
+        """The first reading that gives an answer, or else that of `predict` for the same frames."""
+        frames = [seen.frame for seen in movement]
+        pixels = np.stack([seen.frame.pixels for seen in self._key_frames(movement)])
+        for part in _with_ends_trimmed(movement) if self._follower else ():
+            (row,) = self._follower.classify([[seen.hands for seen in self._key_frames(part)]])
+            if (outcome := self._description.outcome(pixels, row)).no_answer is None:
+                return self._look(frames, outcome)
+        return self._look(frames, *self._classify([pixels]))
+
+    def _key_frames(self, movement: Sequence[Seen]) -> list[Seen]:
+        chosen = key_frames([seen.sketch for seen in movement], self.recording_input.num_frames)
+        return [movement[number] for number in chosen]
 
     def _look(self, frames: Sequence[Frame], outcome: Outcome) -> Look:
         support = outcome.probabilities * ~self._is_hidden * (outcome.no_answer is None)
         return Look(
             frames[0].time, frames[-1].time + 1 / _FRAMES_A_SECOND, frames, outcome, support
         )
+
+
+def _with_ends_trimmed(movement: Sequence[Seen]) -> list[Sequence[Seen]]:
+    """The whole, and then shorter parts: the way to or from a rest may hide a sign."""
+    end = len(movement) // _PARTS_OF_A_MOVEMENT
+    if not end:
+        return [movement]
+    return [movement, movement[end:], movement[:-end], movement[end:-end]]

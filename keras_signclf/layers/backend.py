@@ -11,6 +11,7 @@ import keras
 from keras import ops
 
 from ..core.private import is_called_by_keras_export
+from .single_rows import with_two_rows_or_more
 
 Tensor = Any
 Shape = tuple[Any, ...]
@@ -90,13 +91,19 @@ def _as_shared_graph(function: Callable[..., Tensor], xla: bool) -> Callable[...
     return call
 
 
+def on_batch(network: Callable[..., Tensor], *batches: Tensor) -> Tensor:
+    """`network(*batches)`, for one that has convolutions and may get a single row."""
+    return with_two_rows_or_more(network, *batches) if is_fast() else network(*batches)
+
+
 def where_needed(
     needed: Tensor, function: Callable[..., Tensor], take: Take, others: Tensor
 ) -> Tensor:
     """Rows of `function(*take(rows))` where `needed`, else of `others`. Skips work when it can."""
     if is_fast():
+        run = functools.partial(on_batch, function)
         return ops.cond(
-            ops.any(needed), lambda: on_needed_rows(needed, function, take, others), lambda: others
+            ops.any(needed), lambda: on_needed_rows(needed, run, take, others), lambda: others
         )
     if skip := _skip.get():
         return skip(needed, function, take, others)

@@ -8,8 +8,6 @@ from keras import ops
 
 from .backend import Tensor, fused, is_fast, is_portable, traced_once
 
-_MAX_STEPS_JOINED = 4
-
 
 def short_time_fourier_transform(
     samples: Tensor, window: np.ndarray, step: int, size: int
@@ -41,15 +39,14 @@ def _by_convolution(samples: Tensor, window: np.ndarray, step: int, size: int) -
 @fused
 def _frames(samples: Tensor, window: Tensor, step: int) -> Tensor:
     length, size = samples.shape[1], window.shape[0]
-    span = math.ceil(size / step)
-    if length is None or span > _MAX_STEPS_JOINED:
+    if length is None:
         return ops.extract_sequences(samples, size, step) * window
-    # Joining whole steps is twice as fast as gathering single samples.
-    count = (length - size) // step + 1
-    padded = ops.pad(samples, [(0, 0), (0, step)])[:, : (count + span - 1) * step]
-    steps = ops.reshape(padded, (-1, count + span - 1, step))
-    frames = ops.concatenate([steps[:, first : first + count] for first in range(span)], axis=2)
-    return frames[:, :, :size] * window
+    # Gathering runs of samples is twice as fast as gathering single ones.
+    run, num_frames = math.gcd(size, step), (length - size) // step + 1
+    runs = ops.reshape(samples[:, : length // run * run], (-1, length // run, run))
+    first_runs = ops.expand_dims(ops.arange(num_frames, dtype="int32") * (step // run), 1)
+    frames = ops.take(runs, first_runs + ops.arange(size // run, dtype="int32"), axis=1)
+    return ops.reshape(frames, (-1, num_frames, size)) * window
 
 
 @traced_once

@@ -7,9 +7,9 @@ import numpy as np
 from keras import ops
 
 from ..core.hand import NUM_HANDS, NUM_LANDMARKS, SIGHTING_SIZE
-from .backend import Float32Layer, Shape, Tensor, register, rows_of, where_needed
+from .backend import Float32Layer, Shape, Tensor, on_batch, register, rows_of, where_needed
 from .hand_pose import places, sizes
-from .palms import PALM_SIZE, all_palms, likeliest, palm_view, two_likeliest
+from .palms import PALM_SIZE, all_palms, is_hanging, likeliest, palm_view, two_likeliest
 from .views import WHOLE_PICTURE, close_up, crop, mirrored, to_picture
 
 LOOK_SIZE = 224
@@ -17,6 +17,7 @@ LOOK_SIZE = 224
 # A palm is found best when it is about a sixth of the detector's input: this size, or half.
 _FINE = 256
 _SURE_PALM, _LIKELY_PALM, _POSSIBLE_PALM, _FAINT_PALM = 1.5, 0.5, -2.0, -2.5  # Logits.
+_LEEWAY = 3.0  # For the second palm, if the first one hangs.
 _NO_PALM = 100 * np.tile(np.eye(PALM_SIZE, dtype="float32")[0], NUM_HANDS)
 _LARGE_PALM = 0.13  # Of the picture. A second hand beside it needs no finer search.
 _FILLING_PALM, _FILLING_HAND = 0.2, 0.3
@@ -60,7 +61,18 @@ class HandFinder(HandNetworks):
     last look is a close-up, turned upright and mirrored if need be, so that all hands look alike to
     the network. A hand's row is its sighting, and then that look's landmarks, world landmarks
     and features. A missing hand's is zeros.
+
+    Args:
+        looks_past_hanging_hands: Whether to search harder for a second hand if the first one hangs.
+            Models of format 4 do not.
     """
+
+    def __init__(self, *args: Any, looks_past_hanging_hands: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.looks_past_hanging_hands = looks_past_hanging_hands
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "looks_past_hanging_hands": self.looks_past_hanging_hands}
 
     def call(self, pixels: Tensor) -> Tensor:
         images = self._prepared(ops.reshape(pixels, (-1, *pixels.shape[-3:])))
@@ -104,21 +116,23 @@ class HandFinder(HandNetworks):
             handedness = rows[:, :, 1:2] + turned[:, 0] * (1 - 2 * rows[:, :, 1:2])
             return ops.concatenate([rows[:, :, :1], handedness, rows[:, :, 2:]], axis=2)
 
-        coarse = self._two_palms(ops.average_pool(small, 2))
+        coarse = on_batch(self._two_palms, ops.average_pool(small, 2))
         palm_size = ops.max(coarse[:, 3:5], axis=1) * _flag(coarse[:, 0] > _LIKELY_PALM)
         # A hand that fills the picture is seen best as it lies, and the detector may miss it.
         may_fill = ops.logical_or(palm_size > _FILLING_PALM, coarse[:, 0] < _SURE_PALM)
         whole = look_at(ops.zeros_like(turned) + WHOLE_PICTURE, may_fill)
         fills = _flag(whole[:, 0, 0] > _SURE_HAND) * _flag(sizes(whole)[:, 0, 0] > _FILLING_HAND)
-        needs_finer = ops.logical_and(fills < 1, palm_size < _LARGE_PALM)
+        # A hanging hand may be idle, and then there is another one to find.
+        hangs = _flag(is_hanging(coarse)) * self.looks_past_hanging_hands
+        needs_finer = ops.maximum(_flag(palm_size < _LARGE_PALM), hangs) > fills
         fine = where_needed(needs_finer, self._two_palms, rows_of(small), coarse - _NO_PALM)
-        palms = _best_of_both_scales(coarse, fine)
+        palms = self._best_of_both_scales(coarse, fine)
         best, second, other = palms[:, 0, 0], palms[:, 1, 0], palms[:, 2, 0]
         is_alone = fills * _flag(second < _LIKELY_PALM)
         proposed = look_at(
             ops.reshape(palm_view(ops.reshape(palms, (-1, PALM_SIZE))), (-1, 3, 3, 2)),
             _flag(best > _FAINT_PALM) > is_alone,
-            _flag(second > _POSSIBLE_PALM) > is_alone,
+            _flag(second > _POSSIBLE_PALM - _LEEWAY * hangs) > is_alone,
             _flag(other > _FAINT_PALM) * _flag(best < _SURE_PALM) > is_alone,
         )
         sightings = ops.concatenate([whole, proposed], axis=1)
@@ -127,8 +141,15 @@ class HandFinder(HandNetworks):
         return ops.concatenate([first, ops.expand_dims(likeliest(others), 1)], axis=1)
 
     def _two_palms(self, pictures: Tensor) -> Tensor:
-        palms = two_likeliest(all_palms(self.palm_network, pictures))
+        palms = two_likeliest(all_palms(self.palm_network, pictures), self.looks_past_hanging_hands)
         return ops.reshape(palms, (-1, NUM_HANDS * PALM_SIZE))
+
+    def _best_of_both_scales(self, coarse: Tensor, fine: Tensor) -> Tensor:
+        """The two likeliest palms, and the best one of the less sure scale, (batch, 3, 19)."""
+        both = ops.reshape(ops.concatenate([coarse, fine], axis=1), (-1, 2 * NUM_HANDS, PALM_SIZE))
+        best = two_likeliest(both, self.looks_past_hanging_hands)
+        other = likeliest(both[:, ::NUM_HANDS], -both[:, ::NUM_HANDS, 0])
+        return ops.concatenate([best, ops.expand_dims(other, 1)], axis=1)
 
     def _look_closely(self, images: Tensor, sightings: Tensor) -> Tensor:
         views = close_up(ops.reshape(sightings, (-1, SIGHTING_SIZE)))
@@ -164,13 +185,6 @@ class HandFinder(HandNetworks):
         points = ops.reshape(landmarks, (-1, NUM_LANDMARKS, 3))[:, :, :2] / LOOK_SIZE
         places = ops.reshape(to_picture(points, view), (-1, 2 * NUM_LANDMARKS))
         return ops.concatenate([presence, handedness, places, landmarks, world, features], axis=1)
-
-
-def _best_of_both_scales(coarse: Tensor, fine: Tensor) -> Tensor:
-    """The two likeliest palms, and the best one of the less sure scale, (batch, 3, 19)."""
-    both = ops.reshape(ops.concatenate([coarse, fine], axis=1), (-1, 2 * NUM_HANDS, PALM_SIZE))
-    other = likeliest(both[:, ::NUM_HANDS], -both[:, ::NUM_HANDS, 0])
-    return ops.concatenate([two_likeliest(both), ops.expand_dims(other, 1)], axis=1)
 
 
 def _could_be_other_hand(sightings: Tensor, first: Tensor) -> Tensor:

@@ -220,14 +220,12 @@ class Evaluation(Result):
         from .charts import draw_confusion, draw_rejection
 
         page, mistakes = Page("Evaluation", self.blocks()), self.mistakes
+        outcomes = dict([*zip(self.examples, self.outcomes, strict=True), *self.unknowns])
         titled = [
-            (example, f"{example.label}, taken for {answer} ({confidence:.0%})")
-            if confidence
-            else (example, f"{example.label}, {answer}")
-            for example, answer, confidence in mistakes
+            (example, _mistake_title(example, answer, outcomes[example]))
+            for example, answer, _ in mistakes
         ]
         rate = self.input.sizes.get("sampling_rate")
-        outcomes = dict([*zip(self.examples, self.outcomes, strict=True), *self.unknowns])
         if cards := cards_for(titled, rate, outcomes):
             page.galleries[f"The most confident mistakes ({len(cards)} of {len(mistakes)})"] = cards
         if self.unknowns:
@@ -317,3 +315,11 @@ class Evaluation(Result):
         rows = [(name, *counts) for name, counts in zip(names, self.confusion, strict=True)]
         header = ("True class", *columns, *self.answers[len(columns) :])
         return Table("Confusion (columns are answers)", header, rows)
+
+
+def _mistake_title(example: Example, answer: str, outcome: Outcome) -> str:
+    if not outcome.has_scores:
+        return f"{example.label}, {answer}"
+    if outcome.no_answer:
+        return f"{example.label}, turned away, and most like {answer}"
+    return f"{example.label}, taken for {answer} ({outcome.confidence:.0%})"

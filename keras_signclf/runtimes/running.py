@@ -3,6 +3,7 @@
 import os
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -22,6 +23,8 @@ from .loading import LoadedModel
 NUM_THREADS = min(max(2, (os.cpu_count() or 1) // 2), 6)
 """Batches to run at once in TensorFlow, where one alone leaves cores idle between operations.
 Each takes memory of its own."""
+
+_PICTURE_RANK = 3
 
 Classified = tuple[np.ndarray, Outcome]
 """A decoded input, and what the model made of it."""
@@ -109,8 +112,16 @@ def runner(model: LoadedModel, description: Description) -> Run:
 
 def trace(model: Any) -> Run:
     """A Keras model as one graph. `Model.predict` sets up a whole pipeline on every call."""
+    from ..layers.backend import on_batch
+
     reference = weakref.proxy(model)  # The cache above must not keep the model alive.
-    return trace_function(lambda x: reference(x, training=False), model.inputs[0].shape[1:])
+    shape = model.inputs[0].shape[1:]
+
+    def call(inputs: Any) -> Any:
+        return reference(inputs, training=False)
+
+    has_frames = len(shape) > _PICTURE_RANK  # They are a batch of their own.
+    return trace_function(call if has_frames else partial(on_batch, call), shape)
 
 
 def trace_function(function: Callable[..., Any], *shapes: Any) -> Callable[..., np.ndarray]:

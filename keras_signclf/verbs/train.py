@@ -41,8 +41,8 @@ def train(
 
     Args:
         data: Class folders or a zip archive of them, a flat folder with `labels`, annotated
-            recordings, YOLO or VOC folders, a CSV, a pandas table,
-            an `.h5` file, `(inputs, labels)`, `(input, label)` rows, or a `tf.data` dataset.
+            recordings, YOLO or VOC folders, a CSV, a pandas table, an `.h5` file,
+            `(inputs, labels)`, `(input, label)` rows, or a `tf.data` dataset.
         model: "auto", a factory's name, or a model from a factory, which is trained in place. If
             you have made its pretrained encoder trainable, that is fine-tuned after the head.
         validation: The fraction to hold out, or other data. By default it is the data's own

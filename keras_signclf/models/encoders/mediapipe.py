@@ -54,7 +54,8 @@ def find_hands(pixels: Tensor, weights: str | None) -> Tensor:
     if pixels.shape[-3] != pixels.shape[-2]:
         raise InputError(f"Expected a square `image_size` for hands, got {pixels.shape[-3:-1]}.")
     hand, palm = HAND.path_if(weights), PALM.path_if(weights)
-    return HandFinder(_in_soft_light(hand_network(hand)), palm_network(palm))(pixels)
+    networks = _in_soft_light(hand_network(hand)), palm_network(palm)
+    return HandFinder(*networks, looks_past_hanging_hands=True)(pixels)
 
 
 def hand_network(path: Path | None) -> keras.Model:
