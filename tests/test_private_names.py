@@ -55,6 +55,12 @@ def test_a_layer_can_tell_that_keras_exports_it(tmp_path):
     assert answers[-1]
 
 
+def test_the_passes_of_tf2onnx():
+    from tf2onnx.optimizer import TransposeOptimizer
+
+    assert private.onnx_passes()["optimize_transpose"] is TransposeOptimizer
+
+
 def test_where_keras_tuner_saves(tmp_path):
     saved = []
 

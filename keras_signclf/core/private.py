@@ -42,6 +42,13 @@ def with_constant_weights(function: Any, *, keep_branches: bool = False) -> Any:
     return convert_variables_to_constants_v2(function, lower_control_flow=not keep_branches)
 
 
+def onnx_passes() -> dict[str, Any]:
+    """The passes that tf2onnx runs over a converted graph, by their names."""
+    from tf2onnx import optimizer
+
+    return optimizer._optimizers
+
+
 def is_called_by_keras_export(frame: FrameType | None) -> bool:
     """Whether `Model.export` is converting to ONNX or LiteRT. Keras tells layers nothing of it."""
     while frame is not None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.description import Description
 from ..core.errors import import_extra
+from ..core.private import onnx_passes
 from ..layers.backend import on_needed_rows
 from ..runtimes.exported import BLANK_CHECKSUM, CHECKSUM_KEY, DESCRIPTION_KEY, onnx_function
 from .quantizing import Layout, Quantizer
@@ -30,8 +31,13 @@ def convert(graph: Any, description: Description | None, quantizer: Quantizer | 
     import onnx
     import tf2onnx
 
-    # To be able to undo a pass that fails, it would copy the whole graph before each one.
-    with mock.patch.dict(os.environ, {tf2onnx.constants.ENV_TF2ONNX_CATCH_ERRORS: "false"}):
+    with (
+        # To be able to undo a pass that fails, it would copy the whole graph before each one.
+        mock.patch.dict(os.environ, {tf2onnx.constants.ENV_TF2ONNX_CATCH_ERRORS: "false"}),
+        mock.patch.dict(onnx_passes()) as passes,
+    ):
+        # It takes half of the time, and ONNX Runtime does the same at once when it loads the file.
+        del passes["optimize_transpose"]
         model, _ = tf2onnx.convert.from_function(
             graph, graph.input_signature, opset=_OPSET, custom_op_handlers={"Erfc": (_erfc, [])}
         )

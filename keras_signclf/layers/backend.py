@@ -50,6 +50,19 @@ def is_fast() -> bool:
     return keras.backend.backend() == "tensorflow" and not is_portable()
 
 
+def can_fuse(inputs: Tensor) -> bool:
+    """Whether a `fused` function of these inputs is compiled."""
+    return _is_in_graph() and None not in tuple(inputs.shape[1:])
+
+
+def _is_in_graph() -> bool:
+    if not is_fast():
+        return False
+    import tensorflow as tf
+
+    return not tf.executing_eagerly()
+
+
 def fused(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     """In a graph, compiles a function with XLA, which merges element-wise steps into one pass.
 
@@ -79,12 +92,10 @@ def _as_shared_graph(function: Callable[..., Tensor], xla: bool) -> Callable[...
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Tensor:
-        if not is_fast():
+        if not (can_fuse(arguments[0]) if xla else _is_in_graph()):
             return function(*arguments)
         import tensorflow as tf
 
-        if tf.executing_eagerly() or (xla and None in tuple(arguments[0].shape[1:])):
-            return function(*arguments)
         signature = (tf.TensorSpec(a.shape, a.dtype) if tf.is_tensor(a) else a for a in arguments)
         return graph_for(*signature)(*arguments)
 

@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from .backend import Shape, Tensor, fused, is_portable, register, traced_once
+from .backend import Shape, Tensor, can_fuse, fused, is_portable, register, traced_once
 
 
 @register
@@ -53,16 +53,13 @@ class LRN(keras.layers.Layer):
         self.beta = beta
 
     def call(self, inputs: Tensor) -> Tensor:
-        channels = np.arange(inputs.shape[-1])
-        are_neighbours = abs(channels[:, None] - channels) <= self.depth_radius
-        dtype = keras.backend.result_type(
-            self.compute_dtype, "float32"
-        )  # Squares overflow float16.
-        x, band = ops.cast(inputs, dtype), ops.convert_to_tensor(self.alpha * are_neighbours, dtype)
-        if is_portable() or keras.backend.backend() == "torch":
-            outputs = _scaled(x, _window_sums(x * x, band), self.bias, self.beta)
+        # Squares overflow float16.
+        x = ops.cast(inputs, keras.backend.result_type(self.compute_dtype, "float32"))
+        if can_fuse(x):
+            outputs = _with_own_gradient(x, self.depth_radius, self.bias, self.alpha, self.beta)
         else:
-            outputs = _normalize_with_own_gradient(x, band, self.bias, self.beta)
+            sums = _sums_by_product(x * x, self.depth_radius)
+            outputs = x * _scale(self.bias + self.alpha * sums, self.beta)
         return ops.cast(outputs, self.compute_dtype)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
@@ -79,50 +76,69 @@ class LRN(keras.layers.Layer):
 
 
 @traced_once
-def _normalize_with_own_gradient(x: Tensor, band: Tensor, bias: float, beta: float) -> Tensor:
+def _with_own_gradient(x: Tensor, radius: int, bias: float, alpha: float, beta: float) -> Tensor:
     """Written out, the gradient keeps one tensor from the forward pass in place of five."""
 
     @ops.custom_gradient
     def normalize(x: Tensor) -> Any:
-        sums = _window_sums(x * x, band)
+        bases = _bases(x, radius, bias, alpha)
 
         def gradient(upstream: Tensor) -> Tensor:
-            shared = _window_sums(_pull_on_neighbours(x, sums, upstream, bias, beta), band)
-            return _gradient(x, sums, upstream, shared, bias, beta)
+            pulls = _pulls_on_neighbours(x, bases, upstream, beta)
+            return _gradient(x, bases, upstream, pulls, radius, alpha, beta)
 
-        return _scaled(x, sums, bias, beta), gradient
+        return _scaled(x, bases, beta), gradient
 
     return normalize(x)
 
 
-def _window_sums(values: Tensor, band: Tensor) -> Tensor:
+def _sums_by_product(values: Tensor, radius: int) -> Tensor:
+    """Each channel's sum with its neighbours, in one operation."""
+    channels = np.arange(values.shape[-1])
+    band = ops.convert_to_tensor(1.0 * (abs(channels[:, None] - channels) <= radius), values.dtype)
     if is_portable() and len(values.shape) == 4:  # The product below gives invalid ONNX.
         return ops.conv(values, ops.reshape(band, (1, 1, *band.shape)), data_format="channels_last")
-    rows = ops.matmul(ops.reshape(values, (-1, band.shape[0])), band)
+    rows = ops.matmul(ops.reshape(values, (-1, len(channels))), band)
     return ops.reshape(rows, ops.shape(values))
 
 
-def _scale(sums: Tensor, bias: float, beta: float) -> Tensor:
+def _sums_by_shifts(values: Tensor, radius: int) -> Tensor:
+    """The same, with less arithmetic, but in many operations unless they are fused."""
+    *others, count = values.shape
+    padded = ops.pad(values, [(0, 0)] * len(others) + [(radius, radius)])
+    return sum(padded[..., first : first + count] for first in range(2 * radius + 1))
+
+
+def _scale(bases: Tensor, beta: float) -> Tensor:
     if beta != 0.75:
-        return ops.power(bias + sums, -beta)
-    root = ops.rsqrt(bias + sums)  # Two square roots are several times faster than a power.
+        return ops.power(bases, -beta)
+    root = ops.rsqrt(bases)  # Two square roots are several times faster than a power.
     return root * root * ops.rsqrt(root)
 
 
 @fused
-def _scaled(x: Tensor, sums: Tensor, bias: float, beta: float) -> Tensor:
-    return x * _scale(sums, bias, beta)
+def _bases(x: Tensor, radius: int, bias: float, alpha: float) -> Tensor:
+    return bias + alpha * _sums_by_shifts(x * x, radius)
 
 
 @fused
-def _pull_on_neighbours(
-    x: Tensor, sums: Tensor, upstream: Tensor, bias: float, beta: float
-) -> Tensor:
-    return upstream * x * _scale(sums, bias, beta) / (bias + sums)
+def _scaled(x: Tensor, bases: Tensor, beta: float) -> Tensor:
+    return x * _scale(bases, beta)
+
+
+@fused
+def _pulls_on_neighbours(x: Tensor, bases: Tensor, upstream: Tensor, beta: float) -> Tensor:
+    return upstream * x * _scale(bases, beta) / bases
 
 
 @fused
 def _gradient(
-    x: Tensor, sums: Tensor, upstream: Tensor, shared: Tensor, bias: float, beta: float
+    x: Tensor,
+    bases: Tensor,
+    upstream: Tensor,
+    pulls: Tensor,
+    radius: int,
+    alpha: float,
+    beta: float,
 ) -> Tensor:
-    return upstream * _scale(sums, bias, beta) - 2 * beta * x * shared
+    return upstream * _scale(bases, beta) - 2 * alpha * beta * x * _sums_by_shifts(pulls, radius)
