@@ -23,7 +23,9 @@ from keras_signclf.layers.views import crop
 from keras_signclf.layers.yamnet_spectrogram import YamnetSpectrogram
 from keras_signclf.runtimes.running import trace
 
-on_tensorflow = pytest.mark.skipif(keras.backend.backend() != "tensorflow", reason="about XLA")
+on_tensorflow = pytest.mark.skipif(
+    keras.backend.backend() != "tensorflow", reason="about its graphs"
+)
 CASES = [
     (LogSpectrogram(8000, 25, 7, num_mel_bins=12, normalize=True, expand_dims=True), (900,)),
     (LogSpectrogram(), (3000,)),
@@ -210,6 +212,8 @@ def test_lrn_matches_tensorflow_in_values_and_gradients(options, random):
 
     layer = LRN(*options)
     np.testing.assert_allclose(run(layer, x), original(x), atol=1e-4)
+    in_graph = trace(keras.Sequential([keras.Input(x.shape[1:]), layer]))
+    np.testing.assert_allclose(in_graph(x), original(x), atol=1e-4)
     actual = gradient_of(lambda x: layer(x) * ops.convert_to_tensor(weights), x)
     np.testing.assert_allclose(actual, gradient(original), atol=1e-4)
 
@@ -277,9 +281,11 @@ def test_beside_a_hanging_palm_parts_of_hands_are_passed_over(looks_past, wrist_
         (0, 0.8, 0.5, 0.18, 0.18),
     ]
     palms[0, :, 6], palms[0, :, 10] = wrist_y, 0.5
-    np.testing.assert_allclose(two_likeliest(palms, looks_past), palms[:, [0, expected]])
+    found = run(lambda x: two_likeliest(ops.convert_to_tensor(x), looks_past), palms)
+    np.testing.assert_allclose(found, palms[:, [0, expected]])
 
 
+@on_tensorflow
 @pytest.mark.parametrize(("is_slow", "expected"), [(True, [2, 2, 3]), (False, [1, 2, 3])])
 def test_one_row_runs_beside_a_copy_only_where_that_is_quicker(is_slow, expected, monkeypatch):
     monkeypatch.setattr(single_rows, "is_one_row_slow", lambda: is_slow)
