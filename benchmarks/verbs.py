@@ -16,7 +16,7 @@ from keras_signclf.kinds.picture.synthetic import HAND_CLASSES, synthetic_hand
 from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
 from keras_signclf.kinds.video.synthetic import MOTION_CLASSES, synthetic_motion
 
-COUNTS = {"sounds": (30, 3000), "photos": (30, 1500), "videos": (12, 120)}
+COUNTS = {"sounds": (30, 3000), "photos": (30, 600), "videos": (12, 120)}
 SCAN_SECONDS = {"sounds": (60, 600), "photos": (18, 180), "videos": (18, 180)}
 LARGE_COUNTS = {"sounds": (3000, 30_000), "photos": (2000, 20_000), "videos": (200, 2000)}
 
