@@ -104,10 +104,12 @@ class Watcher:
         """The first reading that gives an answer, or else that of `predict` for the same frames."""
         frames = [seen.frame for seen in movement]
         pixels = np.stack([seen.frame.pixels for seen in self._key_frames(movement)])
-        for part in _with_ends_trimmed(movement) if self._follower else ():
-            (row,) = self._follower.classify([[seen.hands for seen in self._key_frames(part)]])
-            if (outcome := self._description.outcome(pixels, row)).no_answer is None:
-                return self._look(frames, outcome)
+        if self._follower:
+            for part in _with_ends_trimmed(movement):
+                hands = np.array([[seen.hands for seen in self._key_frames(part)]])
+                outcome = self._description.outcome(pixels, self._follower.classify(hands)[0])
+                if outcome.no_answer is None:
+                    return self._look(frames, outcome)
         return self._look(frames, *self._classify([pixels]))
 
     def _key_frames(self, movement: Sequence[Seen]) -> list[Seen]:
