@@ -35,6 +35,13 @@ def test_of_equals_the_one_that_sees_the_classes_wins_on_a_sample(toys, channel,
     assert sum(toys.calls) == 800 + 240
 
 
+def test_cross_validation_runs_a_losing_encoder_on_samples_only(toys):
+    toys.offline.add("toy_hands")
+    toys.calls.clear()
+    ksc.cross_validate(toys.data(800, toys.GREEN, noise=120), folds=2)
+    assert sum(toys.calls) == 800 + 2 * 240
+
+
 def test_encoders_are_joined_where_each_sees_a_part(toys):
     toys.offline.add("toy_hands")
     (red, first), (green, second) = toys.data(160), toys.data(160, toys.GREEN, seed=1)

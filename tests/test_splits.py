@@ -87,6 +87,19 @@ def test_no_block_takes_most_of_a_class_out_of_training():
     assert block_folds(decoded([0, 0, 1, 1], ["a", "a", "b", "b"]), np.arange(4), 4) == []
 
 
+@pytest.mark.parametrize(
+    ("groups", "limit"),
+    [
+        (None, "4 folds, the number of files in the largest class"),
+        ("abc" * 4, "3 folds, .* groups"),
+    ],
+)
+def test_too_many_folds_are_refused_for_the_true_reason(groups, limit):
+    data = decoded([0] * 4 + [1] * 4 + [2] * 4, groups and list(groups))
+    with pytest.raises(InputError, match=limit):
+        stratified_folds(data, 5, 0)
+
+
 def test_validation_data_loses_its_copies_of_training_files(random):
     x = random.integers(256, size=(6, 12, 12, 3), dtype="uint8")
     examples, _ = find_training_examples((x[:4], [0, 1, 0, 1]), (x[3:], [1, 0, 1]))

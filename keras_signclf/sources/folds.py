@@ -44,11 +44,13 @@ def stratified_folds(data: Decoded, num_folds: int, seed: int) -> list[np.ndarra
                 f'All files of "{name}" are copies of each other, so none of them can be scored '
                 "by a model that has not seen it. Add separate photos or recordings."
             )
-    most = min(units.max() + 1, np.bincount(labels).max())
+    most, what = min(
+        (units.max() + 1, "separate files or groups"),
+        (np.bincount(labels).max(), "files in the largest class"),
+        key=lambda limit: limit[0],
+    )
     if not 2 <= num_folds <= most:
-        raise InputError(
-            f"Expected 2 to {most} folds, the number of separate files or groups, got {num_folds}."
-        )
+        raise InputError(f"Expected 2 to {most} folds, the number of {what}, got {num_folds}.")
     splitter = StratifiedGroupKFold(num_folds, shuffle=True, random_state=seed)
     return [fold for _, fold in splitter.split(labels, labels, units) if len(fold)]
 

@@ -7,6 +7,7 @@ from ..core.errors import InputError
 from ..core.writing import PathLike, check_output
 from ..kinds.picture.input import ImageSize
 from ..reports.cross_validation import CrossValidation
+from ..reports.evaluation import Evaluation
 from ..sources.finding import Data, Groups
 from ..sources.folds import stratified_folds
 from ..sources.splits import Split
@@ -77,20 +78,25 @@ def cross_validate(
     )
     with progress.verbosity(verbose):
         selector = Selector(Task(data, 0, options, model), model)
-        features, scores = selector.first.features, []
-        held_out = stratified_folds(features.data, folds, seed)
-        if conflicts := label_conflicts(features.data):
+        decoded = selector.first.features.data
+        first, *others = stratified_folds(decoded, folds, seed)
+        if conflicts := label_conflicts(decoded):
             progress.note(conflicts)
-        features.compute()
-        with progress.bar(f"Training on {len(held_out)} folds", len(held_out)) as advance:
-            for fold in held_out:
-                training = np.setdiff1d(np.arange(len(features.data.examples)), fold)
-                selection = selector.select(training)
-                with selection.learner.undoing():  # The next fold shares this model.
-                    fit = train_selected(selection, Split(training, fold[:0]), options)
-                    scores.append(score_held_out(fit.learner, fold))
+        # The first fold computes the features for all, and so shows its own bars.
+        scores = [_score_fold(selector, first, options)]
+        with progress.bar("Training on the other folds", len(others)) as advance:
+            for fold in others:
+                scores.append(_score_fold(selector, fold, options))
                 advance(1)
     result = CrossValidation.of(scores)
     if report:
         result.save_report(report)
     return result
+
+
+def _score_fold(selector: Selector, fold: np.ndarray, options: Options) -> Evaluation:
+    training = np.setdiff1d(np.arange(len(selector.first.labels)), fold)
+    selection = selector.select(training)
+    with selection.learner.undoing():  # The next fold shares this model.
+        fit = train_selected(selection, Split(training, fold[:0]), options)
+        return score_held_out(fit.learner, fold)
