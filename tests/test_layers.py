@@ -287,15 +287,18 @@ def test_beside_a_hanging_palm_parts_of_hands_are_passed_over(looks_past, wrist_
 
 @on_tensorflow
 @pytest.mark.parametrize(("is_slow", "expected"), [(True, [2, 2, 3]), (False, [1, 2, 3])])
-def test_one_row_runs_beside_a_copy_only_where_that_is_quicker(is_slow, expected, monkeypatch):
+@pytest.mark.parametrize("shape", [(1,), (1, 1, 1, 3)], ids=["vector", "video"])
+def test_one_row_runs_beside_a_copy_only_where_that_is_quicker(
+    is_slow, expected, shape, monkeypatch
+):
     monkeypatch.setattr(single_rows, "is_one_row_slow", lambda: is_slow)
 
     class AddBatchSize(keras.Layer):
         def call(self, x):
             return x + keras.ops.cast(keras.ops.shape(x)[0], "float32")
 
-    model = keras.Sequential([keras.Input((1,)), AddBatchSize()])
+    model = keras.Sequential([keras.Input(shape), AddBatchSize()])
     run = trace(model)
     for count, size in enumerate(expected, 1):
-        rows = 10.0 * np.arange(count)[:, None]
+        rows = np.stack([np.full(shape, 10.0 * number) for number in range(count)])
         np.testing.assert_array_equal(run(rows), rows + size)

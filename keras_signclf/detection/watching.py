@@ -103,10 +103,11 @@ class Watcher:
     def _look_at_movement(self, movement: Sequence[Seen]) -> Look:
         """The first reading that gives an answer, or else that of `predict` for the same frames."""
         frames = [seen.frame for seen in movement]
-        pixels = np.stack([seen.frame.pixels for seen in self._key_frames(movement)])
+        readings = [self._key_frames(part) for part in _with_ends_trimmed(movement)]
+        pixels = np.stack([seen.frame.pixels for seen in readings[0]])
         if self._follower:
-            for part in _with_ends_trimmed(movement):
-                hands = np.array([[seen.hands for seen in self._key_frames(part)]])
+            for reading in readings:
+                hands = np.array([[seen.hands for seen in reading]])
                 outcome = self._description.outcome(pixels, self._follower.classify(hands)[0])
                 if outcome.no_answer is None:
                     return self._look(frames, outcome)

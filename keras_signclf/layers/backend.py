@@ -11,7 +11,7 @@ import keras
 from keras import ops
 
 from ..core.private import is_called_by_keras_export
-from .single_rows import with_two_rows_or_more
+from . import single_rows
 
 Tensor = Any
 Shape = tuple[Any, ...]
@@ -103,8 +103,14 @@ def _as_shared_graph(function: Callable[..., Tensor], xla: bool) -> Callable[...
 
 
 def on_batch(network: Callable[..., Tensor], *batches: Tensor) -> Tensor:
-    """`network(*batches)`, for one that has convolutions and may get a single row."""
-    return with_two_rows_or_more(network, *batches) if is_fast() else network(*batches)
+    """`network(*batches)`. A single row is run beside a copy, where that is quicker."""
+    if not is_fast() or not single_rows.is_one_row_slow():
+        return network(*batches)
+    import tensorflow as tf
+
+    count = tf.shape(batches[0])[0]
+    rows = tf.minimum(tf.range(tf.where(count == 1, 2, count)), count - 1)
+    return network(*(tf.gather(batch, rows) for batch in batches))[:count]
 
 
 def where_needed(

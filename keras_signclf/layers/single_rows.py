@@ -1,4 +1,4 @@
-"""Keeping a batch of one row away from a convolution, where TensorFlow is very slow at that.
+"""Finding out whether TensorFlow is very slow at a convolution on a batch of one row.
 
 With oneDNN, it passes the kernel for such a batch in a layout that has no fast code without
 AVX-512. That is so by default on most laptops with Windows or a recent Intel processor.
@@ -6,22 +6,9 @@ AVX-512. That is so by default on most laptops with Windows or a recent Intel pr
 
 import functools
 import timeit
-from collections.abc import Callable
-from typing import Any
 
 _SLOWER_THAN_TWO = 3  # One row takes either about as long as two rows, or 20 times as long.
 _PROBE_SHAPE = (16, 16, 32)
-
-
-def with_two_rows_or_more(function: Callable[..., Any], *batches: Any) -> Any:
-    """`function(*batches)` in TensorFlow. A single row is run beside a copy, if that is quicker."""
-    import tensorflow as tf
-
-    if not is_one_row_slow():
-        return function(*batches)
-    count = tf.shape(batches[0])[0]
-    rows = tf.minimum(tf.range(tf.where(count == 1, 2, count)), count - 1)
-    return function(*(tf.gather(batch, rows) for batch in batches))[:count]
 
 
 @functools.cache

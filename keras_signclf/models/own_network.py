@@ -19,9 +19,9 @@ def classifier(
     """Makes your own network work with `train`, `evaluate`, `predict`, `scan` and `export`.
 
     Args:
-        network: A built model from raw samples, (batch, samples), or raw pixels,
-            (batch, height, width, 3), to a vector. A vector with one value for each class is
-            taken as logits or probabilities, and any other gets a dense layer.
+        network: A built model to a vector from raw samples, (batch, samples), or from raw pixels,
+            (batch, height, width, 3) or (batch, frames, height, width, 3). A vector with one value
+            for each class is taken as logits or probabilities, and any other gets a dense layer.
         classes: Their number, or their names in the order of the outputs.
         sampling_rate: Of the samples, in hertz. Only for sounds.
         learning_rate: Adam's.
@@ -45,8 +45,9 @@ def classifier(
     spec = next(filter(None, specs), None)
     if spec is None:
         raise InputError(
-            "Expected a network that takes (height, width, 3), or (samples,) together with "
-            f"`sampling_rate`. Got the shape {shape} and sampling_rate={sampling_rate}."
+            "Expected a network that takes (height, width, 3), (frames, height, width, 3), or "
+            "(samples,) together with `sampling_rate`. "
+            f"Got the shape {shape} and sampling_rate={sampling_rate}."
         )
     inputs = keras.Input(shape)
     x = network(inputs)

@@ -196,6 +196,11 @@ def dense_input(network: keras.Model) -> Tensor:
     return network.get_layer(LOGITS).input if LOGITS in names else network.outputs[0]
 
 
+def finds_hands(network: keras.Model) -> bool:
+    """Whether a model, or a part of one, holds a `HandFinder`."""
+    return any(isinstance(layer, HandFinder) for layer in _with_inner_layers(network))
+
+
 def _with_inner_layers(layer: keras.Layer) -> list[keras.Layer]:
     networks = [value for value in vars(layer).values() if isinstance(value, keras.Model)]
     inner = layer.layers if isinstance(layer, keras.Model) else networks

@@ -24,8 +24,6 @@ NUM_THREADS = min(max(2, (os.cpu_count() or 1) // 2), 6)
 """Batches to run at once in TensorFlow, where one alone leaves cores idle between operations.
 Each takes memory of its own."""
 
-_PICTURE_RANK = 3
-
 Classified = tuple[np.ndarray, Outcome]
 """A decoded input, and what the model made of it."""
 
@@ -113,6 +111,7 @@ def runner(model: LoadedModel, description: Description) -> Run:
 def trace(model: Any) -> Run:
     """A Keras model as one graph. `Model.predict` sets up a whole pipeline on every call."""
     from ..layers.backend import on_batch
+    from ..models.parts import finds_hands
 
     reference = weakref.proxy(model)  # The cache above must not keep the model alive.
     shape = model.inputs[0].shape[1:]
@@ -120,8 +119,8 @@ def trace(model: Any) -> Run:
     def call(inputs: Any) -> Any:
         return reference(inputs, training=False)
 
-    has_frames = len(shape) > _PICTURE_RANK  # They are a batch of their own.
-    return trace_function(call if has_frames else partial(on_batch, call), shape)
+    # A hand finder makes batches of its own, so a copy of the input would only double its work.
+    return trace_function(call if finds_hands(model) else partial(on_batch, call), shape)
 
 
 def trace_function(function: Callable[..., Any], *shapes: Any) -> Callable[..., np.ndarray]:
