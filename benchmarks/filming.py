@@ -43,7 +43,7 @@ def save_scenes(path, rows, scene, rate, size):
     lines, count = [], 0
     with av.open(str(path), "w") as video:
         track = video.add_stream("libx264", rate, {"preset": "veryfast"})
-        track.width, track.height = size
+        track.codec_context.width, track.codec_context.height = size
         for number in np.random.default_rng(0).permutation(len(rows)):
             source, label = rows[number]
             sign, idle = scene(source)

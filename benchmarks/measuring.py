@@ -1,5 +1,6 @@
 """Timing functions and whole processes, and printing the results."""
 
+import random
 import resource
 import statistics
 import subprocess
@@ -40,10 +41,14 @@ def trained(path, data):
 
 
 def milliseconds(*functions, repeats=30):
-    """The median time of each function. They take turns, so that all meet the same load."""
-    times = [[] for _ in functions]
+    """The median time of each function. They take turns, so that all meet the same load.
+
+    The order is shuffled, since each call leaves caches and threads warm or cold for the next.
+    """
+    times, shuffler = [[] for _ in functions], random.Random(0)
+    turns = list(zip(functions, times, strict=True))
     for _ in range(repeats + 2):
-        for function, own in zip(functions, times, strict=True):
+        for function, own in shuffler.sample(turns, len(turns)):
             start = time.perf_counter()
             function()
             own.append(1e3 * (time.perf_counter() - start))

@@ -1,6 +1,7 @@
 """What `signclf scan` finds and raises in long recordings, and how fast. Rerun it to resume."""
 
 import argparse
+import functools
 import json
 import sys
 from pathlib import Path
@@ -52,6 +53,7 @@ def bed(data, names):
     return joined(path for path in sorted(data.glob("esc50/*/5-*")) if path.parent.name in names)
 
 
+@functools.cache
 def other_sounds(data, folder):
     names = {path.name for path in data.glob("esc50/*")} - {"fireworks"}
     return save_recording(folder / "only-sounds.flac", bed(data, names))

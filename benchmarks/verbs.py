@@ -16,9 +16,9 @@ from keras_signclf.kinds.picture.synthetic import HAND_CLASSES, synthetic_hand
 from keras_signclf.kinds.sound.synthetic import SOUND_CLASSES, synthetic_sound
 from keras_signclf.kinds.video.synthetic import MOTION_CLASSES, synthetic_motion
 
-COUNTS = {"sounds": (30, 3000), "photos": (30, 600), "videos": (12, 120)}
+COUNTS = {"sounds": (30, 3000), "photos": (30, 600), "videos": (15, 150)}
 SCAN_SECONDS = {"sounds": (60, 600), "photos": (18, 180), "videos": (18, 180)}
-LARGE_COUNTS = {"sounds": (3000, 30_000), "photos": (2000, 20_000), "videos": (200, 2000)}
+LARGE_COUNTS = {"sounds": (1500, 15_000), "photos": (999, 9990), "videos": (150, 1500)}
 
 
 def save_sounds(paths, name, random):
@@ -42,7 +42,7 @@ def save_videos(paths, name, random):
 def save_video(path, frames):
     with av.open(str(path), "w") as video:
         track = video.add_stream("libx264", 10)
-        track.height, track.width = frames[0].shape[:2]
+        track.codec_context.height, track.codec_context.width = frames[0].shape[:2]
         for frame in frames:
             video.mux(track.encode(av.VideoFrame.from_ndarray(frame)))
         video.mux(track.encode())

@@ -57,7 +57,7 @@ def write_video(path, frames, rate=10, codec="ffv1", rotation=0, sound=None, **o
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as video:
         track = video.add_stream(codec, rate, **options)
-        track.height, track.width = frames[0].shape[:2]
+        track.codec_context.height, track.codec_context.width = frames[0].shape[:2]
         if rotation:
             track.set_display_rotation(rotation)
         if sound is not None:

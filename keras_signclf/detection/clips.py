@@ -37,7 +37,8 @@ def frames_as_file(frames: Sequence[Frame], frame_rate: int) -> tuple[bytes, str
     with av.open(file, "w", "mp4") as video:
         # FFmpeg's own encoder, which every build has.
         track = video.add_stream("mpeg4", frame_rate, bit_rate=_VIDEO_BIT_RATE)
-        track.height, track.width = (side + side % 2 for side in frames[0].pixels.shape[:2])
+        codec = track.codec_context
+        codec.height, codec.width = (side + side % 2 for side in frames[0].pixels.shape[:2])
         for frame in frames:
             video.mux(track.encode(av.VideoFrame.from_ndarray(frame.pixels, "rgb24")))
         video.mux(track.encode())
