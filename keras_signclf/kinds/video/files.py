@@ -107,7 +107,7 @@ def _open(source: Source) -> Iterator[tuple[Any, Any]]:
                 raise UnreadableFile(source, "its codec is unknown. Export it again as MP4.")
             if codec.width * codec.height > MAX_PIXELS:
                 raise UnreadableFile(source, "its frames are over the limit of 8K. Scale it down.")
-            tracks[0].codec_context.thread_type = "AUTO"
+            codec.thread_type = "AUTO"
             yield container, tracks[0]
     except (av.FFmpegError, OSError) as error:
         raise UnreadableFile(source, _DAMAGED) from error
