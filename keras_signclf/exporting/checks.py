@@ -22,7 +22,7 @@ _FLOAT_TOLERANCE, _QUANTIZED_TOLERANCE, _MAX_ACCURACY_LOSS = 1e-4, 0.1, 0.01
 # For a user's own outputs, as a share of the largest. A log spectrogram's faint bins differ most.
 _RELATIVE_TOLERANCE = 2e-3
 _NUM_PROBES = 12
-_BATCH_ENDS = (1, 4)  # The probes run in batches of three sizes.
+_BATCH_ENDS = (1, 3, 6, 9)  # Batches of three sizes, all small: one video is many frames.
 _FREE_LENGTH, _FREE_SIDE = 16000, 96
 
 
@@ -43,9 +43,10 @@ def check_outputs(
     model: keras.Model, run: Run, probes: np.ndarray, quantize: str | None, path: PathLike
 ) -> float:
     """The largest gap between the file's and Keras's outputs, if it is small enough."""
+    batches = [batch for batch in np.split(probes, _BATCH_ENDS) if len(batch)]
     with explaining_failure(path):
-        actual = np.concatenate([run(part) for part in np.split(probes, _BATCH_ENDS) if len(part)])
-    expected = trace(model)(probes)
+        actual = np.concatenate(list(map(run, batches)))
+    expected = np.concatenate(list(map(trace(model), batches)))
     actual = actual[..., : expected.shape[-1]]  # A hand model's sightings follow.
     gaps = np.abs(actual - expected).reshape(len(probes), -1).max(axis=1)
     scale = max(1.0, float(np.abs(expected).max()))
