@@ -87,4 +87,6 @@ def test_learned_from_counts_only_what_was_learned_from(toys):
     model = ksc.train((pixels, labels), model="toy_hands", validation=0)
     assert model.results.num_examples == 37
     assert [answer.reason for answer in ksc.predict(model, pixels[2:4])] == ["no hand", None]
-    assert "3 show no hand" in str(ksc.evaluate(model, (pixels, labels)))
+    assert "no hand get no answer, and count as wrong: 3 here" in str(
+        ksc.evaluate(model, (pixels, labels))
+    )

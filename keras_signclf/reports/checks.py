@@ -27,7 +27,7 @@ _COPIES = {
     ),
     "copies across splits": (
         "copies on two sides of your split",
-        "They inflate the held-out score. Move those on the training side away.",
+        "They inflate the held-out score. Keep each set on one side only.",
     ),
     "copies": (
         "copies within one class",

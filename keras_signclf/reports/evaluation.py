@@ -200,7 +200,7 @@ class Evaluation(Result):
         reasons = Counter(outcome.no_answer for outcome in self.outcomes if outcome.no_answer)
         blocks: list[Block] = self._rejection.sentences()
         blocks += [
-            f"{count} {no_answer.phrase}, got no answer, and count as wrong."
+            f"Files that {no_answer.phrase} get no answer, and count as wrong: {count} here."
             for no_answer, count in reasons.items()
             if not no_answer.has_scores
         ]
