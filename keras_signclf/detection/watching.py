@@ -1,6 +1,7 @@
 """Models of photos and of videos as detectors of signs."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -103,10 +104,10 @@ class Watcher:
     def _look_at_movement(self, movement: Sequence[Seen]) -> Look:
         """The first reading that gives an answer, or else that of `predict` for the same frames."""
         frames = [seen.frame for seen in movement]
-        readings = [self._key_frames(part) for part in _with_ends_trimmed(movement)]
-        pixels = np.stack([seen.frame.pixels for seen in readings[0]])
+        whole = self._key_frames(movement)
+        pixels = np.stack([seen.frame.pixels for seen in whole])
         if self._follower:
-            for reading in readings:
+            for reading in chain([whole], map(self._key_frames, _with_ends_trimmed(movement))):
                 hands = np.array([[seen.hands for seen in reading]])
                 outcome = self._description.outcome(pixels, self._follower.classify(hands)[0])
                 if outcome.no_answer is None:
@@ -125,8 +126,8 @@ class Watcher:
 
 
 def _with_ends_trimmed(movement: Sequence[Seen]) -> list[Sequence[Seen]]:
-    """The whole, and then shorter parts: the way to or from a rest may hide a sign."""
+    """Shorter parts of a movement: the way to or from a rest may hide a sign."""
     end = len(movement) // _PARTS_OF_A_MOVEMENT
     if not end:
-        return [movement]
-    return [movement, movement[end:], movement[:-end], movement[end:-end]]
+        return []
+    return [movement[end:], movement[:-end], movement[end:-end]]
