@@ -28,7 +28,7 @@ def test_scores_match_scikit_learn(random):
     labels, scores = random.choice(3, 200, p=[0.6, 0.3, 0.1]), random.dirichlet([1, 1, 1], 200)
     result, answers = evaluation(labels, scores), scores.argmax(axis=1)
     np.testing.assert_array_equal(result.confusion, metrics.confusion_matrix(labels, answers))
-    precision, recall, *_ = metrics.precision_recall_fscore_support(labels, answers)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(labels, answers, average=None)
     assert list(result.precision.values()) == pytest.approx(precision)
     assert list(result.recall.values()) == pytest.approx(recall)
     assert result.balanced_accuracy == pytest.approx(

@@ -53,7 +53,7 @@ def test_a_rare_class_counts_as_much_as_a_common_one(random):
     learner = Learner(Parts(model), Recipe(label_smoothing=0.0), features, 0)
     learner.fit(everything, epochs=10)
 
-    truth = LogisticRegression(C=1e6, class_weight="balanced").fit(grey[:, None] - 128.0, labels)
+    truth = LogisticRegression(class_weight="balanced").fit(grey[:, None] - 128.0, labels)
     expected = truth.predict_proba(grey[:, None] - 128.0)
     np.testing.assert_allclose(softmax(learner.logits(everything), axis=1), expected, atol=0.05)
 
