@@ -13,8 +13,7 @@ def save_joined_videos(path, rows, idle):
     rate = 5
 
     def scene(source):
-        with av.open(str(source)) as clip:
-            frames = [frame.to_image() for frame in clip.decode(video=0)]
+        frames = frames_of(source)
         pause = frames[-1] if idle == "frozen" else frames[-1].filter(ImageFilter.BoxBlur(80))
         return frames, [pause] * IDLE_SECONDS * rate
 
@@ -34,6 +33,35 @@ def save_held_photos(path, rows, background):
         return frames, [background] * rate
 
     return save_scenes(path, rows, scene, rate, size)
+
+
+def with_idle_hand(rows, folder):
+    """Each video above a hand that only sways: the signer's own, from the start of the next sign.
+
+    It lies as it did in one video, and is upside down in the next.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, (path, label) in enumerate(rows):
+        if not (target := folder / path.name).exists():
+            signer = path.stem.split("_")[1]
+            later = (row for row in rows[number:] + rows if row[1] != label)
+            other = next(file for file, _ in later if file.stem.split("_")[1] == signer)
+            turn = Image.ROTATE_180 if number % 2 else Image.FLIP_LEFT_RIGHT
+            idle = frames_of(other)[0].transpose(turn).resize((364, 208))
+            with av.open(str(target), "w") as video:
+                track = video.add_stream("libx264", 5, width=448, height=448)
+                for time, frame in enumerate(frames_of(path)):
+                    scene = Image.new("RGB", (448, 448), "dimgrey")
+                    scene.paste(idle, (80 + round(4 * np.sin(time)), 245 + round(3 * np.cos(time))))
+                    scene.paste(frame)
+                    video.mux(track.encode(av.VideoFrame.from_image(scene)))
+                video.mux(track.encode())
+        yield target, label
+
+
+def frames_of(path):
+    with av.open(str(path)) as clip:
+        return [frame.to_image() for frame in clip.decode(video=0)]
 
 
 def save_scenes(path, rows, scene, rate, size):

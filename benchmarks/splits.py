@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from filming import with_idle_hand
 from mixing import joined, save_as_mp3, save_at_8_khz, saver_over, worse_copies
 from PIL import Image, ImageOps
 
 FIRST_NEW_SIGNER, FIRST_NEW_VIDEO_SIGNER = 5582, 17
+TWO_HANDED_SIGNS = ("accident", "doctor", "help")
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,15 @@ def signing_runs(data, scratch):
     tests = {"BISINDO": test, "BISINDO, mirrored": list(mirrored(test, scratch / "mirrored"))}
     yield Run("bisindo-0", training, tests)
     training, test = video_split(data)
-    yield Run("emergency-0", training, {"Emergency signs, new signers": test})
+    one_handed = [row for row in test if row[1] not in TWO_HANDED_SIGNS]
+    tests = {
+        "Emergency signs, new signers": test,
+        "Emergency signs, with an idle hand": list(with_idle_hand(one_handed, scratch / "idle")),
+    }
+    yield Run("emergency-0", training, tests)
+    first_half = sorted({label for _, label in test})[:4]
+    name = "Emergency signs, the first 4"
+    yield with_some_unknown("emergency_half-0", name, training, test, first_half)
     yield Run("emergency_few-0", few_a_class(training, 3), {"Emergency signs, 3 a class": test})
 
 

@@ -142,6 +142,16 @@ def test_a_sign_and_its_reverse_are_two_classes_at_any_pace_and_with_idle_time(m
     assert answers(motion_model, [0 * clips[0]]) == ["no hand"]
 
 
+def beside_an_idle_hand(clip, random):
+    idle = np.pad(synthetic_hand("five", random, 72), [(72, 0), (12, 12), (0, 0)], "edge")
+    return np.concatenate([clip, np.broadcast_to(idle[:, ::-1], clip.shape)], axis=2)
+
+
+def test_an_idle_hand_does_not_hide_a_moving_sign(motion_model, random):
+    clips, labels = draw(motion, MOTIONS, 2, 1)
+    assert answers(motion_model, [beside_an_idle_hand(clip, random) for clip in clips]) == labels
+
+
 @pytest.mark.parametrize("suffix", [".keras", ".tflite", ".onnx"])
 def test_made_signs_are_found_in_a_video_and_a_resting_hand_is_not(motion_model, suffix, tmp_path):
     clips, labels = draw(motion, MOTIONS, 1, 0)
@@ -153,6 +163,7 @@ def test_made_signs_are_found_in_a_video_and_a_resting_hand_is_not(motion_model,
     events = ksc.scan(path, write_video(tmp_path / "signs.mkv", frames))
     assert [event.label for event in events] == labels
     np.testing.assert_allclose([event.start for event in events], [1.2, 3.2, 5.2, 7.2], atol=0.25)
+    assert answers(path, [beside_an_idle_hand(clips[0], np.random.default_rng(0))]) == labels[:1]
 
 
 def test_videos_are_tuned(tmp_path):

@@ -12,7 +12,7 @@ from .hand import SIGHTING_SIZE
 from .outcome import UNKNOWN, NoAnswer, Outcome
 from .progress import listed
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 
 class ModelInput(Protocol):

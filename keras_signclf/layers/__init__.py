@@ -8,6 +8,7 @@ from . import (  # noqa: F401
     hand_features,
     hand_finder,
     hand_motion,
+    moving_hands,
     signing_hands,
     sound_features,
     standardize,

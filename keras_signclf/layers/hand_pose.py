@@ -40,7 +40,7 @@ def hand_pose(hands: Tensor) -> Tensor:
     """
     each = _own_features(ops.reshape(hands, (-1, hands.shape[2])))
     own = mean_of_hands(ops.reshape(each, (-1, NUM_HANDS, each.shape[1])), hands)
-    return ops.concatenate([own, _closeness(hands)], axis=1)
+    return ops.concatenate([own, closeness(hands)], axis=1)
 
 
 def mean_of_hands(values: Tensor, hands: Tensor) -> Tensor:
@@ -78,6 +78,22 @@ def distances(landmarks: Tensor) -> Tensor:
     return lengths / ops.mean(lengths, axis=1, keepdims=True)
 
 
+def closeness(hands: Tensor) -> Tensor:
+    """For each two landmarks, how near they are across the hands, whichever hand has which."""
+    points, size = places(hands), mean_of_hands(sizes(hands), hands) + 1e-6
+    one_way, other_way = (
+        ops.take(points[:, 0], first.astype("int32"), axis=1)
+        - ops.take(points[:, 1], second.astype("int32"), axis=1)
+        for first, second in (_PAIRS_ACROSS, _PAIRS_ACROSS[::-1])
+    )
+    near, also_near = (
+        1 / (1 + 2 * ops.sqrt(ops.sum(ops.square(gaps), axis=2) + 1e-12) / size)
+        for gaps in (one_way, other_way)
+    )
+    both = ops.concatenate([ops.maximum(near, also_near), ops.minimum(near, also_near)], axis=1)
+    return both * ops.min(presence(hands), axis=1)
+
+
 def _own_features(hand: Tensor) -> Tensor:
     start = SIGHTING_SIZE + 2 * _NUM_COORDINATES
     landmarks, world = ops.split(hand[:, SIGHTING_SIZE:start], 2, axis=1)
@@ -110,22 +126,6 @@ def _angles(landmarks: Tensor) -> Tensor:
     """Cosines. Unlike distances, they are the same for long and short fingers."""
     first, second = _take(_bones(ops.reshape(landmarks, (-1, NUM_LANDMARKS, 3))), _BONE_PAIRS)
     return ops.sum(first * second, axis=2)
-
-
-def _closeness(hands: Tensor) -> Tensor:
-    """For each two landmarks, how near they are across the hands, whichever hand has which."""
-    points, size = places(hands), mean_of_hands(sizes(hands), hands) + 1e-6
-    one_way, other_way = (
-        ops.take(points[:, 0], first.astype("int32"), axis=1)
-        - ops.take(points[:, 1], second.astype("int32"), axis=1)
-        for first, second in (_PAIRS_ACROSS, _PAIRS_ACROSS[::-1])
-    )
-    near, also_near = (
-        1 / (1 + 2 * ops.sqrt(ops.sum(ops.square(gaps), axis=2) + 1e-12) / size)
-        for gaps in (one_way, other_way)
-    )
-    both = ops.concatenate([ops.maximum(near, also_near), ops.minimum(near, also_near)], axis=1)
-    return both * ops.min(presence(hands), axis=1)
 
 
 def _take(points: Tensor, pairs: np.ndarray | tuple[np.ndarray, ...]) -> list[Tensor]:

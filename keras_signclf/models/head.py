@@ -5,6 +5,7 @@ import numpy as np
 
 from ..core.description import ModelInput
 from ..layers.answer import Blocks, deviations_for
+from ..layers.signing_hands import SigningHands
 from ..layers.standardize import Standardize
 from .assembly import DEFAULT_OPTIMIZER, Classes, assemble, names_of, output_layer
 from .family import Choices, Range, Recipe
@@ -74,7 +75,7 @@ def with_head(
         familiarity_blocks,
     )
     parts = Parts(model)
-    parts.describe(gives_hands=parts.signing_hands is not None)
+    parts.describe(gives_hands=isinstance(parts.hand_chooser, SigningHands))
     return model
 
 

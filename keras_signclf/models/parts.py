@@ -11,8 +11,8 @@ from ..core.description import Description
 from ..core.hand import NUM_HANDS, SIGHTING_SIZE
 from ..layers.answer import answer_layer, deviations_for
 from ..layers.backend import Tensor
+from ..layers.hand_chooser import HandChooser
 from ..layers.hand_finder import HandFinder, HandNetworks
-from ..layers.signing_hands import SigningHands
 
 FROZEN = "frozen_features"
 """The name of the layer or network up to which a model does not learn, unless it is unfrozen."""
@@ -101,9 +101,9 @@ class Parts:
         return self._in_backbone(HandFinder)
 
     @property
-    def signing_hands(self) -> SigningHands | None:
+    def hand_chooser(self) -> HandChooser | None:
         """The layer that leaves out an idle hand."""
-        return self._in_backbone(SigningHands)
+        return self._in_backbone(HandChooser)
 
     def precise_kernels(self) -> list[keras.Variable]:
         """Those that must not be rounded to a few bits."""

@@ -15,7 +15,7 @@ from ..models.assembly import compile_for_labels
 from ..sources.splits import Split, hold_out
 from .bands import needed_frequencies
 from .calibration import fit_logit_adjustment, fit_temperature
-from .idle_hands import fit_signing_hands
+from .idle_hands import fit_hand_chooser
 from .learner import History, Learner
 from .out_of_fold import OutOfFold, has_empty_class, learnable, predict_out_of_fold
 from .unknowns import fit_unknowns
@@ -73,8 +73,8 @@ def fit_and_calibrate(
     if out_of_fold:
         _calibrate(learner, training, out_of_fold)
         fit_unknowns(learner, training, out_of_fold)
-    if learner.is_linear and (layer := learner.parts.signing_hands):
-        fit_signing_hands(layer, learner.parts, learner.features, training, learner.labels)
+    if learner.is_linear and (layer := learner.parts.hand_chooser):
+        fit_hand_chooser(layer, learner.parts, learner.features, training, learner.labels)
     learner.parts.describe(needed_frequencies=needed_frequencies(learner, training))
     compile_for_labels(learner.parts.model, learner.parts.model.optimizer)  # Drops stale graphs.
     return Fit(learner, training, history)

@@ -151,8 +151,8 @@ class Learner:
         """What `predict` would make of these examples, from the features at hand."""
         outcomes = []
         for chunk, rows in self.features.chunks(indices):
-            if self.is_linear and self.parts.signing_hands:
-                rows = without_idle_hands(self.features, chunk, rows)
+            if self.is_linear and (layer := self.parts.hand_chooser):
+                rows = without_idle_hands(layer, self.features, chunk, rows)
             outcomes += self.outcomes_of(chunk, rows)
         return outcomes
 

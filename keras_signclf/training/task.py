@@ -121,8 +121,8 @@ class Task:
         parts = Parts(model)
         self._check_kind(parts.description.input.kind, parts.family_name)
         self._check_sizes(parts.description.input)
-        if parts.signing_hands:
-            parts.signing_hands.forget()
+        if parts.hand_chooser:
+            parts.hand_chooser.forget()
         own = parts.description.class_names
         are_other_names = len(own) == len(self.class_names) and set(own) != set(self.class_names)
         if are_numbered(own) and are_other_names:

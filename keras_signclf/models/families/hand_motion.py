@@ -4,14 +4,15 @@ import keras
 
 from ...kinds.picture.input import ImageSize
 from ...kinds.video.input import VideoInput
-from ...layers.hand_motion import PATH_SIZE, HandMotion
-from ..assembly import Classes
-from ..encoders.mediapipe import FAMILIARITY_BLOCKS, POSE_BLOCKS, find_hands
+from ...layers.hand_motion import PATH_SIZE
+from ...layers.moving_hands import MovingHands
+from ..assembly import Classes, names_of
+from ..encoders.mediapipe import MOVING_FAMILIARITY_BLOCKS, POSE_BLOCKS, find_hands
 from ..family import Role, register_family
 from ..head import HEAD_RECIPE, HEAD_SEARCH, block_scales, with_head
 from ..parts import FROZEN
 
-_PATH_BLOCK = (PATH_SIZE, 0.02)
+_PATH_SHARE, _PATH_SHARE_IN_FAMILIARITY = 0.02, 0.04
 _TERM_SHARES = (1, 0.5, 0.25)
 
 
@@ -31,7 +32,8 @@ def hand_motion(
     """Finds one or two hands in each frame of a video, and classifies their movement.
 
     The head sees the hands' shapes, their path, and the order of both. Frames with no hand are
-    passed over, and every class gets the same probability when no frame has one.
+    passed over, and every class gets the same probability when no frame has one. `train` also
+    teaches it to leave out an idle second hand.
 
     Args:
         classes: Their number, or their names in the order of the outputs.
@@ -56,20 +58,22 @@ def hand_motion(
     """
     spec = VideoInput.sized(num_frames, image_size, needs_hand=True)
     inputs = keras.Input(spec.shape, name="frames")
-    backbone = keras.Model(inputs, HandMotion()(find_hands(inputs, weights)), name=FROZEN)
+    features = MovingHands(len(names_of(classes)))(find_hands(inputs, weights))
+    backbone = keras.Model(inputs, features, name=FROZEN)
     return with_head(
         backbone,
         classes,
         spec,
         "hand_motion",
-        block_scales(classes, *_for_each_term(POSE_BLOCKS)),
+        block_scales(classes, *_for_each_term(POSE_BLOCKS, _PATH_SHARE)),
         dropout=dropout,
         learning_rate=learning_rate,
         weight_decay=weight_decay,
         can_find_nothing=True,
-        familiarity_blocks=_for_each_term(FAMILIARITY_BLOCKS),
+        familiarity_blocks=_for_each_term(MOVING_FAMILIARITY_BLOCKS, _PATH_SHARE_IN_FAMILIARITY),
     )
 
 
-def _for_each_term(pose: list[tuple[int, float]]) -> list[tuple[int, float]]:
-    return [(size, share * term) for term in _TERM_SHARES for size, share in (*pose, _PATH_BLOCK)]
+def _for_each_term(pose: list[tuple[int, float]], path_share: float) -> list[tuple[int, float]]:
+    blocks = [*pose, (PATH_SIZE, path_share)]
+    return [(size, share * term) for term in _TERM_SHARES for size, share in blocks]
