@@ -36,27 +36,46 @@ def save_held_photos(path, rows, background):
 
 
 def with_idle_hand(rows, folder):
-    """Each video above a hand that only sways: the signer's own, from the start of the next sign.
-
-    It lies as it did in one video, and is upside down in the next.
-    """
+    """Each video above an idle hand, which is mirrored in one and upside down in the next."""
     folder.mkdir(parents=True, exist_ok=True)
     for number, (path, label) in enumerate(rows):
         if not (target := folder / path.name).exists():
-            signer = path.stem.split("_")[1]
-            later = (row for row in rows[number:] + rows if row[1] != label)
-            other = next(file for file, _ in later if file.stem.split("_")[1] == signer)
             turn = Image.ROTATE_180 if number % 2 else Image.FLIP_LEFT_RIGHT
-            idle = frames_of(other)[0].transpose(turn).resize((364, 208))
+            idle = start_of_another_sign(path, rows[number:] + rows).transpose(turn)
             with av.open(str(target), "w") as video:
                 track = video.add_stream("libx264", 5, width=448, height=448)
-                for time, frame in enumerate(frames_of(path)):
-                    scene = Image.new("RGB", (448, 448), "dimgrey")
-                    scene.paste(idle, (80 + round(4 * np.sin(time)), 245 + round(3 * np.cos(time))))
-                    scene.paste(frame)
-                    video.mux(track.encode(av.VideoFrame.from_image(scene)))
+                for frame in above_swaying(idle, frames_of(path)):
+                    video.mux(track.encode(av.VideoFrame.from_image(frame)))
                 video.mux(track.encode())
         yield target, label
+
+
+def save_joined_above_idle_hand(path, rows, others):
+    """The signing hand rests between the videos, and the idle one sways on."""
+    rate = 5
+
+    def scene(source):
+        idle, sign = start_of_another_sign(source, others).rotate(180), frames_of(source)
+        frames = list(above_swaying(idle, sign + sign[-1:] * IDLE_SECONDS * rate))
+        return frames[: len(sign)], frames[len(sign) :]
+
+    return save_scenes(path, rows, scene, rate, (448, 448))
+
+
+def start_of_another_sign(path, rows):
+    """The first frame of the first of `rows` that has the same signer and another class."""
+    others = (file for file, label in rows if label != path.parent.name)
+    signer = path.stem.split("_")[1]
+    return frames_of(next(file for file in others if file.stem.split("_")[1] == signer))[0]
+
+
+def above_swaying(picture, frames):
+    picture = picture.resize((364, 208))
+    for time, frame in enumerate(frames):
+        scene = Image.new("RGB", (448, 448), "dimgrey")
+        scene.paste(picture, (80 + round(4 * np.sin(time)), 245 + round(3 * np.cos(time))))
+        scene.paste(frame)
+        yield scene
 
 
 def frames_of(path):

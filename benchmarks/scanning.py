@@ -8,10 +8,10 @@ from pathlib import Path
 
 import av
 import numpy as np
-from filming import IDLE_TIMES, save_held_photos, save_joined_videos
+from filming import IDLE_TIMES, save_held_photos, save_joined_above_idle_hand, save_joined_videos
 from measuring import SIGNCLF, measure, print_table, trained
 from mixing import RATE, joined, save, save_recording
-from splits import by_folder, digit_split, divide, gunshot_split, video_split
+from splits import TWO_HANDED_SIGNS, by_folder, digit_split, divide, gunshot_split, video_split
 
 import keras_signclf as ksc
 from keras_signclf.kinds.sound.files import read_sound
@@ -116,6 +116,10 @@ def made_signs(data, folder):
     model = trained(folder / "signs.keras", training)
     for idle in IDLE_TIMES:
         yield scanned(model, save_joined_videos(folder / f"signs-{idle}.mp4", test, idle))
+    one_handed = [row for row in test if row[1] not in TWO_HANDED_SIGNS]
+    some = [row for row in one_handed if row[0].stem.endswith("01")][::2]
+    film = save_joined_above_idle_hand(folder / "signs-swaying.mp4", some, one_handed[::-1])
+    yield scanned(model, film)
 
 
 def held_signs(data, folder, peer_python):

@@ -45,7 +45,7 @@ _POSE_SIZES = (_NUM_POOLED, 4 * 480, 4 * 672, *GEOMETRY_SIZES)
 _SHARES = (0.03, 0.015, 0.015, 0.06, 0.06, 0.007, 0.005, 0.02)
 # The inner blocks also follow the camera, and the directions the side: both would turn people away.
 _FAMILIARITY_SHARES = (0.05, 0, 0, 0.05, 0.05, 0, 0, 0.02)
-# In a moving hand, the angles between its bones differ too much from one take to the next.
+# For moving signs, the angles between the bones let more unknown ones through.
 _MOVING_FAMILIARITY_SHARES = (0.05, 0, 0, 0.05, 0, 0, 0, 0.02)
 POSE_BLOCKS = list(zip(_POSE_SIZES, _SHARES, strict=True))
 FAMILIARITY_BLOCKS = list(zip(_POSE_SIZES, _FAMILIARITY_SHARES, strict=True))
