@@ -42,11 +42,8 @@ def with_idle_hand(rows, folder):
         if not (target := folder / path.name).exists():
             turn = Image.ROTATE_180 if number % 2 else Image.FLIP_LEFT_RIGHT
             idle = start_of_another_sign(path, rows[number:] + rows).transpose(turn)
-            with av.open(str(target), "w") as video:
-                track = video.add_stream("libx264", 5, width=448, height=448)
-                for frame in above_swaying(idle, frames_of(path)):
-                    video.mux(track.encode(av.VideoFrame.from_image(frame)))
-                video.mux(track.encode())
+            frames = [np.asarray(frame) for frame in above_swaying(idle, frames_of(path))]
+            save_video(target, frames, rate=5)
         yield target, label
 
 
@@ -76,6 +73,16 @@ def above_swaying(picture, frames):
         scene.paste(picture, (80 + round(4 * np.sin(time)), 245 + round(3 * np.cos(time))))
         scene.paste(frame)
         yield scene
+
+
+def save_video(path, frames, rate=10):
+    with av.open(str(path), "w") as video:
+        track = video.add_stream("libx264", rate)
+        track.codec_context.height, track.codec_context.width = frames[0].shape[:2]
+        for frame in frames:
+            video.mux(track.encode(av.VideoFrame.from_ndarray(frame)))
+        video.mux(track.encode())
+    return path
 
 
 def frames_of(path):

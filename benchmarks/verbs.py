@@ -5,9 +5,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import av
 import numpy as np
 import soundfile
+from filming import save_video
 from measuring import SIGNCLF, measure, milliseconds, print_table
 from PIL import Image
 
@@ -37,16 +37,6 @@ def save_photos(paths, name, random):
 def save_videos(paths, name, random):
     for path in paths:
         save_video(path.with_suffix(".mp4"), synthetic_motion(name, random))
-
-
-def save_video(path, frames):
-    with av.open(str(path), "w") as video:
-        track = video.add_stream("libx264", 10)
-        track.codec_context.height, track.codec_context.width = frames[0].shape[:2]
-        for frame in frames:
-            video.mux(track.encode(av.VideoFrame.from_ndarray(frame)))
-        video.mux(track.encode())
-    return path
 
 
 def make_data(folder, kind, count):
