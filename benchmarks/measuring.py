@@ -30,13 +30,13 @@ def measure(*command):
     return Process(*map(float, cost.split()), output)
 
 
-def trained(path, data):
-    """Trains the default model on a folder or on rows, unless it is there already."""
+def trained(path, data, family="auto"):
+    """Trains a model on a folder or on rows, unless it is there already."""
     from splits import write_csv  # The go-between must stay small.
 
     if not path.exists():
         data = write_csv(path.with_suffix(".csv"), data) if isinstance(data, list) else data
-        measure(*SIGNCLF, "train", data, "-o", path, "--validation", 0)
+        measure(*SIGNCLF, "train", data, "-o", path, "--validation", 0, "--model", family)
     return path
 
 

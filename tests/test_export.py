@@ -13,6 +13,7 @@ import keras_signclf as ksc
 from keras_signclf.core.outcome import UNKNOWN
 from keras_signclf.core.private import unpack_litert
 from keras_signclf.exporting import checks
+from keras_signclf.exporting.conversion import FORMATS as FORMAT_MODULES
 from keras_signclf.kinds.picture.input import ImageInput
 from keras_signclf.models.head import with_head
 from keras_signclf.models.parts import FROZEN, STANDARDIZE
@@ -84,6 +85,36 @@ def test_rounding_errors_cancel_within_a_convolutions_window(suffix, tmp_path):
     # Rounded one by one, 225 weights would be off by about four steps.
     step = np.abs(convolution.kernel).max() / 127
     assert 0 < np.ptp(errors) < 1.01 * step
+
+
+def dense_model(kernel):
+    model = keras.Sequential([keras.Input((3, len(kernel))), keras.layers.Dense(kernel.shape[1])])
+    model.layers[0].kernel.assign(kernel)
+    return model
+
+
+def run_int8(model, path, batch):
+    ksc.export(model, path, quantize="int8")
+    return FORMAT_MODULES[path.suffix].open_function(path.read_bytes())(np.float32(batch))
+
+
+@FORMATS
+def test_int8_rounds_each_row_of_a_dense_layer_on_its_own_scale(suffix, tmp_path, random):
+    # These weights survive rounding, so any error is that of the inputs.
+    kernel = random.choice([-1.0, 0.0, 1.0], (64, 64))
+    scales = np.reshape([1e-3, 1, 1e3, 1e-2, 10, 0], (2, 3, 1))
+    batch = random.normal(size=(2, 3, 64)) * scales
+    errors = run_int8(dense_model(kernel), tmp_path / f"m{suffix}", batch) - batch @ kernel
+    largest = np.abs(errors).max(axis=2, keepdims=True)
+    assert (largest <= 0.2 * scales).all()
+    assert (largest >= 0.01 * scales).all()
+
+
+@FORMATS
+def test_int8_sums_of_the_largest_products_do_not_clip(suffix, tmp_path):
+    kernel, batch = np.ones((64, 64)) * np.resize([1, -1], 64), np.ones((1, 3, 64))
+    actual = run_int8(dense_model(kernel), tmp_path / f"m{suffix}", batch)
+    np.testing.assert_allclose(actual, batch @ kernel, rtol=1e-4)
 
 
 @FORMATS

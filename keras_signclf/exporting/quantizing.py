@@ -1,6 +1,7 @@
 """Storing weights in fewer bits.
 
-Only stored weights change, so an answer never depends on its batch, and no sample data is needed.
+Where a runtime also rounds a layer's inputs, it scales each row by itself. So an answer never
+depends on its batch, and no sample data is needed.
 """
 
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import numpy as np
 from ..layers.answer import has_answer
 from ..models.parts import Parts
 
+MAX_INT8 = 127
 _MIN_SIZE = 2048
 
 
@@ -47,18 +49,21 @@ class Quantizer:
                 self._sizes.add(familiarity.centres.size)
             self._sizes -= {np.prod(kernel.shape) for kernel in parts.precise_kernels()}
 
-    def __call__(self, array: np.ndarray, layout: Layout) -> Quantized | None:
+    def __call__(
+        self, array: np.ndarray, layout: Layout, limit: int = MAX_INT8
+    ) -> Quantized | None:
+        """The small form of `array`, if it is such a kernel. Integers stay within ±`limit`."""
         if array.dtype != np.float32 or array.size < _MIN_SIZE or array.size not in self._sizes:
             return None
         if self._mode == "float16":
             return Quantized(array.astype(np.float16))
         axis = layout.output % array.ndim
         others = tuple(other for other in range(array.ndim) if other != axis)
-        scales = np.maximum(np.abs(array).max(axis=others, keepdims=True), 1e-12) / 127
-        return Quantized(_round(array / scales, layout.window), scales.ravel(), axis)
+        scales = np.maximum(np.abs(array).max(axis=others, keepdims=True), 1e-12) / limit
+        return Quantized(_round(array / scales, layout.window, limit), scales.ravel(), axis)
 
 
-def _round(steps: np.ndarray, window_axes: tuple[int, ...]) -> np.ndarray:
+def _round(steps: np.ndarray, window_axes: tuple[int, ...], limit: int) -> np.ndarray:
     """Carries each rounding error on to the next weight of its window.
 
     Neighbouring inputs are alike, so such errors cancel where independent ones would add up.
@@ -66,5 +71,5 @@ def _round(steps: np.ndarray, window_axes: tuple[int, ...]) -> np.ndarray:
     first_axes = range(len(window_axes))
     moved = np.moveaxis(steps, window_axes, first_axes)
     windows = moved.reshape(-1, *moved.shape[len(window_axes) :])
-    rounded = np.diff(np.rint(windows.cumsum(axis=0)), axis=0, prepend=0).clip(-127, 127)
+    rounded = np.diff(np.rint(windows.cumsum(axis=0)), axis=0, prepend=0).clip(-limit, limit)
     return np.moveaxis(rounded.reshape(moved.shape), first_axes, window_axes).astype(np.int8, "C")

@@ -12,9 +12,10 @@ from .backend import Tensor, fused, is_fast, is_portable, traced_once
 def short_time_fourier_transform(
     samples: Tensor, window: np.ndarray, step: int, size: int
 ) -> Tensor:
-    """From (batch, samples) to float32 (batch, frames, size // 2 + 1, 2) real and imaginary parts.
+    """From (batch, samples) to each frame's real and imaginary parts, for `power_of`.
 
-    Each frame is multiplied by `window`, and padded with zeros to `size`.
+    Each frame is multiplied by `window`, and padded with zeros to `size`. The parts are float32,
+    and lie in whichever order is quickest.
     """
     samples = ops.cast(samples, "float32")
     if is_portable():
@@ -28,12 +29,20 @@ def short_time_fourier_transform(
     return _as_pairs(tf.signal.rfft(frames, [size]))
 
 
+def power_of(parts: Tensor) -> Tensor:
+    """The squared magnitudes of a transform, (batch, frames, size // 2 + 1)."""
+    if len(parts.shape) == 3:  # By convolution: all real parts, and then all imaginary ones.
+        real, imaginary = ops.split(parts, 2, axis=2)
+    else:
+        real, imaginary = parts[:, :, :, 0], parts[:, :, :, 1]
+    return ops.square(real) + ops.square(imaginary)
+
+
 def _by_convolution(samples: Tensor, window: np.ndarray, step: int, size: int) -> Tensor:
     """Neither LiteRT nor ONNX Runtime runs an FFT of any size."""
     waves = np.fft.rfft(np.diag(window), size)
     kernel = np.concatenate([waves.real, waves.imag], axis=1)[:, None].astype("float32")
-    parts = ops.conv(ops.expand_dims(samples, -1), kernel, step, data_format="channels_last")
-    return ops.stack(ops.split(parts, 2, axis=-1), axis=-1)
+    return ops.conv(ops.expand_dims(samples, -1), kernel, step, data_format="channels_last")
 
 
 @fused

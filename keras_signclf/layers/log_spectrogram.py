@@ -8,7 +8,7 @@ import numpy as np
 from keras import ops
 
 from .backend import Shape, Tensor, fused, register
-from .fourier import short_time_fourier_transform
+from .fourier import power_of, short_time_fourier_transform
 
 _ROUNDING = 1e-4  # The logarithms of equal values can differ by this much.
 # Slaney's scale is linear up to 1 kHz, which is 15 mel, and then grows by 6.4 in 27 mel.
@@ -154,7 +154,7 @@ class LogSpectrogram(keras.layers.Layer):
 
 @fused
 def _log_level(parts: Tensor, scales: Tensor, eps: float) -> Tensor:
-    power = ops.square(parts[:, :, :, 0]) + ops.square(parts[:, :, :, 1])
+    power = power_of(parts)
     if len(scales.shape) == 1:
         return ops.log(power[:, :, : scales.shape[0]] * scales + eps)
     return ops.log(ops.matmul(power, scales) + eps)

@@ -6,7 +6,7 @@ import numpy as np
 from keras import ops
 
 from .backend import Float32Layer, Shape, Tensor, register
-from .fourier import short_time_fourier_transform
+from .fourier import power_of, short_time_fourier_transform
 
 NUM_BANDS = 64
 _TRAINED_RATE = 16000
@@ -34,7 +34,7 @@ class YamnetSpectrogram(Float32Layer):
 
     def call(self, samples: Tensor) -> Tensor:
         parts = short_time_fourier_transform(samples, self._window, self._step, self._fft_size)
-        magnitudes = ops.sqrt(ops.square(parts[:, :, :, 0]) + ops.square(parts[:, :, :, 1]))
+        magnitudes = ops.sqrt(power_of(parts))
         bands = ops.convert_to_tensor(self._bands, "float32")
         return ops.log(ops.matmul(magnitudes, bands) + _FLOOR)
 
