@@ -11,7 +11,7 @@ from making import python
 
 import keras_signclf as ksc
 from keras_signclf.core.outcome import UNKNOWN
-from keras_signclf.core.private import unpack_litert
+from keras_signclf.core.private import litert_schema, unpack_litert
 from keras_signclf.exporting import checks
 from keras_signclf.exporting.conversion import FORMATS as FORMAT_MODULES
 from keras_signclf.kinds.picture.input import ImageInput
@@ -101,18 +101,25 @@ def run_int8(model, path, batch):
 @FORMATS
 def test_int8_rounds_each_row_of_a_dense_layer_on_its_own_scale(suffix, tmp_path, random):
     # These weights survive rounding, so any error is that of the inputs.
-    kernel = random.choice([-1.0, 0.0, 1.0], (64, 64))
+    kernel = random.choice([-1.0, 0.0, 1.0], (128, 64))
     scales = np.reshape([1e-3, 1, 1e3, 1e-2, 10, 0], (2, 3, 1))
-    batch = random.normal(size=(2, 3, 64)) * scales
+    batch = random.normal(size=(2, 3, 128)) * scales
     errors = run_int8(dense_model(kernel), tmp_path / f"m{suffix}", batch) - batch @ kernel
     largest = np.abs(errors).max(axis=2, keepdims=True)
-    assert (largest <= 0.2 * scales).all()
+    assert (largest <= 0.3 * scales).all()
     assert (largest >= 0.01 * scales).all()
 
 
 @FORMATS
+def test_int8_leaves_the_inputs_of_a_narrow_layer_alone(suffix, tmp_path, random):
+    kernel, batch = random.choice([-1.0, 0.0, 1.0], (64, 64)), random.normal(size=(2, 3, 64))
+    actual = run_int8(dense_model(kernel), tmp_path / f"m{suffix}", batch)
+    np.testing.assert_allclose(actual, batch @ kernel, atol=1e-4)
+
+
+@FORMATS
 def test_int8_sums_of_the_largest_products_do_not_clip(suffix, tmp_path):
-    kernel, batch = np.ones((64, 64)) * np.resize([1, -1], 64), np.ones((1, 3, 64))
+    kernel, batch = np.ones((128, 64)) * np.resize([1, -1], 64), np.ones((1, 3, 128))
     actual = run_int8(dense_model(kernel), tmp_path / f"m{suffix}", batch)
     np.testing.assert_allclose(actual, batch @ kernel, rtol=1e-4)
 
@@ -191,6 +198,14 @@ def test_a_loaded_export_holds_no_file_open_or_mapped(exports):
     model(np.zeros((1, 8000)))
     assert str(exports[".tflite"]) not in Path("/proc/self/maps").read_text()
     assert exports[".tflite"] not in [link.resolve() for link in Path("/proc/self/fd").iterdir()]
+
+
+def test_a_litert_files_buffers_are_aligned(exports):
+    content = np.frombuffer(exports[".tflite"].read_bytes(), np.uint8)
+    model = litert_schema().Model.GetRootAs(content.data)
+    buffers = map(model.Buffers, range(model.BuffersLength()))
+    addresses = [buffer.DataAsNumpy().ctypes.data for buffer in buffers if buffer.DataLength()]
+    assert {(address - content.ctypes.data) % 16 for address in addresses} == {0}
 
 
 def test_an_exports_result_has_a_report(picture, tmp_path):

@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..core.private import litert_schema, pack_litert, unpack_litert, with_const
 from ..layers.backend import Take
 from ..runtimes.exported import CHECKSUM_KEY, DESCRIPTION_KEY, litert_function
 from .litert_metadata import LABELS_FILE, METADATA_NAME, metadata_for
-from .quantizing import Layout, Quantized, Quantizer
+from .quantizing import MIN_INPUTS_FOR_INTEGERS, Layout, Quantized, Quantizer
 
 schema = litert_schema()
 _OPERATIONS = schema.BuiltinOperator
@@ -28,6 +29,7 @@ _LAYOUTS = {
 }
 _IN_INTEGERS = (_OPERATIONS.FULLY_CONNECTED, _OPERATIONS.CONV_2D)
 _MIN_SHARED_BYTES = 1024
+_ALIGNMENT = 16
 
 
 open_function = litert_function
@@ -73,8 +75,21 @@ def convert(graph: Any, description: Description | None, quantizer: Quantizer | 
         _quantize(model, quantizer)
     if description:
         _add_metadata(model, metadata_for(description))
+    model.buffers = [_AlignedBuffer(buffer) for buffer in model.buffers]
     content = pack_litert(model)
     return _with_attachments(content, description) if description else content
+
+
+@dataclass(frozen=True)
+class _AlignedBuffer:
+    """The schema asks for aligned buffers, but its Python classes do not write them so."""
+
+    buffer: Any
+
+    def Pack(self, builder: Any) -> int:
+        if self.buffer.data is not None:
+            builder.Prep(_ALIGNMENT, self.buffer.data.nbytes)
+        return self.buffer.Pack(builder)
 
 
 def _add_metadata(model: Any, content: bytes) -> None:
@@ -142,14 +157,18 @@ def _quantize(model: Any, quantizer: Quantizer) -> None:
 
 
 def _kernels_for_integers(model: Any, graph: Any) -> set[int]:
-    """The tensors that are used only as kernels of operations with integer arithmetic."""
+    """The tensors that are used only as kernels of operations that are quicker in integers."""
     kernels: set[int] = set()
     others: set[int] = set()
     for operation in graph.operators:
         code = model.operatorCodes[operation.opcodeIndex].builtinCode
         for position, tensor in enumerate(operation.inputs):
             (kernels if code in _IN_INTEGERS and position == 1 else others).add(tensor)
-    return kernels - others
+    return {
+        number
+        for number in kernels - others
+        if np.prod(graph.tensors[number].shape[1:]) >= MIN_INPUTS_FOR_INTEGERS
+    }
 
 
 def _quantized_buffers(model: Any, quantizer: Quantizer) -> Iterator[tuple[int, Quantized]]:

@@ -10,7 +10,7 @@ import numpy as np
 from onnx import TensorProto, numpy_helper
 from onnx.helper import make_node
 
-from .quantizing import MAX_INT8, Layout, Quantized, Quantizer
+from .quantizing import MAX_INT8, MIN_INPUTS_FOR_INTEGERS, Layout, Quantized, Quantizer
 
 # Without VNNI, x86 processors add two products of bytes in 16 bits. This keeps them from clipping.
 _MAX_INT7 = 63
@@ -25,23 +25,24 @@ _CONSTANTS: dict[str, np.ndarray] = {
 def quantize(graph: Any, quantizer: Quantizer) -> None:
     """Stores each kernel small.
 
-    A dense layer with an int8 kernel multiplies integers. Any other kernel is widened when the
-    model is loaded, since the runtime's integer convolution is slower than its float one.
+    A dense layer of many inputs multiplies integers. Any other kernel is widened when the model is
+    loaded.
     """
     stored = {tensor.name: tensor for tensor in graph.initializer}
     widenings, in_integers = [], set()
     for name, kinds in _kernel_users(graph).items():
         if name not in stored:  # Computed, as in attention.
             continue
-        kernel, is_dense = numpy_helper.to_array(stored[name]), kinds == {"MatMul"}
+        kernel = numpy_helper.to_array(stored[name])
+        suits_integers = kinds == {"MatMul"} and len(kernel) >= MIN_INPUTS_FOR_INTEGERS
         layout = Layout(0, tuple(range(2, kernel.ndim))) if "Conv" in kinds else Layout(-1)
-        if not (small := quantizer(kernel, layout, _MAX_INT7 if is_dense else MAX_INT8)):
+        if not (small := quantizer(kernel, layout, _MAX_INT7 if suits_integers else MAX_INT8)):
             continue
         stored[name].CopyFrom(numpy_helper.from_array(small.values, f"{name}_stored"))
         if small.scales is not None:
             scales = small.scales.reshape(-1, *[1] * (kernel.ndim - 1 - small.axis))
             graph.initializer.append(numpy_helper.from_array(scales, f"{name}_scales"))
-        if is_dense and small.scales is not None:
+        if suits_integers and small.scales is not None:
             in_integers.add(name)
         else:
             widenings += _widening(name, small)

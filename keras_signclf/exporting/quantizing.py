@@ -13,6 +13,8 @@ from ..layers.answer import has_answer
 from ..models.parts import Parts
 
 MAX_INT8 = 127
+# Where each output sums fewer inputs, rounding them takes more time than integers save.
+MIN_INPUTS_FOR_INTEGERS = 128
 _MIN_SIZE = 2048
 
 
