@@ -122,6 +122,23 @@ def made_signs(data, folder):
     yield scanned(model, film)
 
 
+def unknown_signs(data, folder):
+    """By name, four signs are known, two more are the background, and the last two are new."""
+    training, test = video_split(data)
+    names = sorted({label for _, label in test})
+
+    def of(rows, labels):
+        return [row for row in rows if row[1] in labels]
+
+    known = save_joined_videos(folder / "signs-known.mp4", of(test, names[:4]), "empty")
+    others = save_joined_videos(folder / "only-other-signs.mp4", of(test, names[6:]), "empty")
+    others.with_suffix(".txt").write_text("")
+    background = [path for path, _ in of(training, names[4:6])]
+    return with_and_without_background(
+        folder / "four-signs.keras", of(training, names[:4]), background, [known, others]
+    )
+
+
 def held_signs(data, folder, peer_python):
     training, test = digit_split(data)
     model = trained(folder / "digits.keras", training)
@@ -150,7 +167,7 @@ def main():
     options = parser.parse_args()
     data, folder = options.data.resolve(), options.results
     folder.mkdir(parents=True, exist_ok=True)
-    for rows in (wake_words, gunshots, made_signs):
+    for rows in (wake_words, gunshots, made_signs, unknown_signs):
         print_table(HEADER, rows(data, folder))
     held_signs(data, folder, options.landmarks_python)
     birdsong(data, folder)
