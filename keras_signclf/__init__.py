@@ -5,7 +5,7 @@ import importlib
 import lazy_loader
 import wrapt
 
-__version__ = "0.6.0"
+__version__ = "0.6.1"
 
 # Names load on first use, so that `--help` and exported models never wait for TensorFlow.
 # `__init__.pyi` lists them.
