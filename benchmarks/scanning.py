@@ -123,7 +123,7 @@ def made_signs(data, folder):
 
 
 def unknown_signs(data, folder):
-    """By name, four signs are known, two more are the background, and the last two are new."""
+    """The first four signs by name are known, and the last two are not. Backgrounds differ."""
     training, test = video_split(data)
     names = sorted({label for _, label in test})
 
@@ -133,10 +133,10 @@ def unknown_signs(data, folder):
     known = save_joined_videos(folder / "signs-known.mp4", of(test, names[:4]), "empty")
     others = save_joined_videos(folder / "only-other-signs.mp4", of(test, names[6:]), "empty")
     others.with_suffix(".txt").write_text("")
-    background = [path for path, _ in of(training, names[4:6])]
-    return with_and_without_background(
-        folder / "four-signs.keras", of(training, names[:4]), background, [known, others]
-    )
+    for name, labels in (("none", []), ("different", names[4:6]), ("same", names[6:])):
+        rows = of(training, names[:4]) + [(path, "background") for path, _ in of(training, labels)]
+        model = trained(folder / f"four-signs-background-{name}.keras", rows)
+        yield from (scanned(model, film) for film in (known, others))
 
 
 def held_signs(data, folder, peer_python):

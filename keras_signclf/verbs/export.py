@@ -34,7 +34,7 @@ def export(
             output. Only the export of a model from this library works with the other verbs.
         path: The file to write. Its suffix, `.tflite` or `.onnx`, chooses the format.
         quantize: "float16" or "int8", to store the weights in a half or a quarter of the space.
-            "int8" also multiplies integers in large layers, which is faster.
+            "int8" also multiplies integers in large layers, which makes most models faster.
         data: Labelled data to check on, in place of synthetic probes. A file that loses more
             than one point of accuracy on it is refused.
         labels: A regular expression that finds the label in a file's name.
