@@ -57,7 +57,7 @@ class HandFeatures(HandNetworks):
 
     def _best_palm(self, images: Tensor, size: int) -> Tensor:
         doubled = ops.image.resize(images, (2 * size, 2 * size))
-        small = ops.average_pool(doubled, 2, strides=2)  # Pooling prevents aliasing.
+        small = ops.average_pool(doubled, 2)  # Pooling prevents aliasing.
         return palm_view(likeliest(all_palms(self.palm_network, small)))
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:

@@ -102,7 +102,7 @@ class HandFinder(HandNetworks):
 
     def _search(self, images: Tensor) -> Tensor:
         """The sightings of the two likeliest hands."""
-        small = ops.average_pool(ops.image.resize(images, (2 * _FINE, 2 * _FINE)), 2, strides=2)
+        small = ops.average_pool(ops.image.resize(images, (2 * _FINE, 2 * _FINE)), 2)
         # The networks see a picture and its mirror image a little differently. So whichever of the
         # two is brighter on the right is searched, and both get the same answer.
         columns = ops.mean(ops.sum(small, axis=1), axis=2)
@@ -116,7 +116,7 @@ class HandFinder(HandNetworks):
             handedness = rows[:, :, 1:2] + turned[:, 0] * (1 - 2 * rows[:, :, 1:2])
             return ops.concatenate([rows[:, :, :1], handedness, rows[:, :, 2:]], axis=2)
 
-        coarse = on_batch(self._two_palms, ops.average_pool(small, 2, strides=2))
+        coarse = on_batch(self._two_palms, ops.average_pool(small, 2))
         palm_size = ops.max(coarse[:, 3:5], axis=1) * _flag(coarse[:, 0] > _LIKELY_PALM)
         # A hand that fills the picture is seen best as it lies, and the detector may miss it.
         may_fill = ops.logical_or(palm_size > _FILLING_PALM, coarse[:, 0] < _SURE_PALM)
