@@ -100,7 +100,7 @@ def _rounding(rows: str) -> list[Any]:
 
 
 def _integer_product(rows: str, kernel: str, output: str) -> list[Any]:
-    """ONNX Runtime fuses the first four nodes, if they have this form."""
+    """Nodes that multiply rounded rows by a stored kernel, and undo the scales of both."""
     factors = [f"{rows}_bytes", f"{kernel}_stored", _INPUT_ZERO]
     return [
         make_node("MatMulInteger", factors, [f"{output}_sums"]),
